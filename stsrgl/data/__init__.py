@@ -1,0 +1,1 @@
+"""Tables in: samples, files, the synthetic generator and damage."""

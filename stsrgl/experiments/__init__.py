@@ -1,0 +1,1 @@
+"""Hide readings, fit, and score."""

@@ -1,0 +1,108 @@
+"""The paper's four measures, and the error on hidden cells."""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from stsrgl.data.damage import Damaged
+from stsrgl.data.dataset import Dataset
+from stsrgl.problem import Array
+from stsrgl.result import Fit
+
+# "relative" drops entries under 5% of the largest. "paper" is the authors' rule, which for L
+# drops weights under 0.05 at trace n, and so depends on the density. For A the two agree.
+Rule = Literal["relative", "paper"]
+_CUT = 0.05
+
+
+def snr(truth: Array, estimate: Array) -> float:
+    """20 log10(‖X‖ / ‖X − X̂‖), over the cells where both are known."""
+    known = np.isfinite(truth - estimate)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        ratio = np.linalg.norm(truth[known]) / np.linalg.norm((truth - estimate)[known])
+        return float(20 * np.log10(ratio))
+
+
+def nmse(truth: Array, estimate: Array) -> float:
+    """The mean over time steps of ‖x − x̂‖² / ‖x‖², over the cells where both are known."""
+    error = (truth - estimate) ** 2
+    energy = np.where(np.isnan(error), 0, truth**2).sum(axis=1)
+    steps = energy > 0
+    return (
+        float(np.mean(np.nansum(error, axis=1)[steps] / energy[steps])) if steps.any() else np.nan
+    )
+
+
+def relative_error(truth: Array, estimate: Array) -> float:
+    size = np.linalg.norm(truth)
+    return float(np.linalg.norm(truth - estimate) / size) if size else np.nan
+
+
+def f_score(true_edges: Array, found_edges: Array) -> float:
+    """2 TP / (2 TP + FP + FN) of two boolean arrays."""
+    total = true_edges.sum() + found_edges.sum()
+    return float(2 * (true_edges & found_edges).sum() / total) if total else np.nan
+
+
+def scored_laplacian(laplacian: Array, rule: Rule | None = "relative") -> Array:
+    """A Laplacian at trace n, with the weights that `rule` counts as absent removed."""
+    weights = np.diag(np.diag(laplacian)) - laplacian
+    if weights.any():
+        weights = weights * len(weights) / np.abs(weights).sum()
+    if rule is not None:
+        cut = _CUT if rule == "paper" else _CUT * np.abs(weights).max()
+        weights = weights * (np.abs(weights) >= cut)
+    return np.diag(weights.sum(axis=1)) - weights
+
+
+def scored_transition(transition: Array, rule: Rule | None = "relative") -> Array:
+    """A transition matrix at spectral norm 1, without the entries under 5% of the largest."""
+    if rule is not None:
+        transition = transition * (np.abs(transition) >= _CUT * np.abs(transition).max())
+    return transition / np.linalg.norm(transition, 2) if transition.any() else transition
+
+
+def hidden_error(damaged: Damaged, filled: pd.DataFrame) -> float:
+    """Mean absolute error on the hidden cells, in the data's units.
+
+    A sensor with no reading left has no fill from any method, and is not scored.
+    """
+    scored = damaged.hidden & damaged.table.notna().to_numpy().any(axis=0)
+    errors = np.abs(filled.to_numpy()[scored] - damaged.truth.to_numpy()[scored])
+    return float(errors.mean()) if errors.size else np.nan
+
+
+def interpolated(table: pd.DataFrame) -> pd.DataFrame:
+    """Straight lines across the gaps, and the nearest reading at either end."""
+    return table.interpolate(limit_direction="both")
+
+
+def signal_scores(fit: Fit, damaged: Damaged) -> dict[str, float]:
+    """`mae` on hidden cells, and `snr` and `nmse` on the standardised table."""
+    if fit.snapshot.signal is None:
+        return {}
+    center, scale = damaged.truth.mean().to_numpy(), damaged.truth.std(ddof=0).to_numpy()
+    scale = np.where(scale > 0, scale, np.nan)
+    truth, estimate = ((each.to_numpy() - center) / scale for each in (damaged.truth, fit.denoised))
+    return {
+        "mae": hidden_error(damaged, fit.filled),
+        "snr": snr(truth, estimate),
+        "nmse": nmse(truth, estimate),
+    }
+
+
+def graph_scores(fit: Fit, dataset: Dataset, rule: Rule = "relative") -> dict[str, float]:
+    """`laplacian_f`, `laplacian_relerr`, `transition_f` and `transition_relerr`, where known."""
+    scores = {}
+    if dataset.laplacian is not None and fit.snapshot.laplacian is not None:
+        truth = scored_laplacian(dataset.laplacian.to_numpy(), None)
+        found = scored_laplacian(fit.laplacian.to_numpy(), rule)
+        scores["laplacian_f"] = f_score(np.triu(truth, 1) != 0, np.triu(found, 1) != 0)
+        scores["laplacian_relerr"] = relative_error(truth, found)
+    if dataset.transition is not None and fit.snapshot.transitions is not None:
+        truth = scored_transition(dataset.transition.to_numpy(), None)
+        found = scored_transition(fit.transition.to_numpy(), rule)
+        scores["transition_f"] = f_score(truth != 0, found != 0)
+        scores["transition_relerr"] = relative_error(truth, found)
+    return scores

@@ -1,0 +1,1 @@
+"""Plotly figures from results, for the pages, the report and notebooks."""

@@ -1,0 +1,131 @@
+"""What goes into a method and what comes out. Arrays are time × node, on the model's scale."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from stsrgl.settings import Settings
+
+Array = NDArray[Any]
+Output = Literal["signal", "laplacian", "transition"]
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """A method's state after one iteration. What the method does not estimate is None."""
+
+    iteration: int = 0
+    signal: Array | None = None  # (T, n)
+    laplacian: Array | None = None  # (n, n), D − W
+    transitions: Array | None = None  # (lags, n, n); [k, i, j] is j at t−k−1 acting on i at t
+    precision: Array | None = None  # (n, n), where partial correlations do not follow from D − W
+    objective: float | None = None
+    changes: Mapping[str, float] = field(default_factory=dict)  # relative change of each Output
+    stage: str = "Fitting"  # iterations count from the start of the whole run, across stages
+    progress: float | None = None  # 0 to 1, where the method can tell
+    converged: bool = False
+    settings: Settings | None = None  # the values in use, where the method chose some
+    nonnegative: Array | None = None  # (n,) True where fills are floored at zero
+    parameters: Mapping[str, Array] = field(default_factory=dict)  # what a Posterior needs
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for array in (self.signal, self.laplacian, self.transitions, self.precision):
+            if array is not None:
+                array.flags.writeable = False
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """The readings that a method may see."""
+
+    readings: Array  # (T, n), NaN = missing; every column of a table to fit has a reading
+    index: pd.Index
+    zero: Array  # (n,) where each sensor's own zero lies on the model's scale
+    graph: Array | None = None  # (n, n) known edge weights, for methods that take a graph
+    start: Snapshot | None = None  # a warm start, which a method may ignore
+
+
+class Posterior(Protocol):
+    """A fitted model's beliefs about one table."""
+
+    def signal(self) -> Array:
+        """(T, n) best estimate of every cell."""
+
+    def quantile(self, probability: float) -> Array:
+        """(T, n) quantile of a reading in each cell."""
+
+    def draws(self, count: int, seed: int) -> Iterator[Array]:
+        """Whole plausible (T, n) tables of readings."""
+
+    def surprise(self) -> Array:
+        """(T, n) z-score of each reading against all the other readings; NaN in the gaps."""
+
+    def influence(self, row: int, column: int) -> Array:
+        """(T, n) weight of each reading in one cell's estimate."""
+
+    def residuals(self) -> Array:
+        """(T, n) one-step prediction errors, white if the model is right; NaN in the gaps."""
+
+
+@dataclass(frozen=True)
+class Method:
+    """One entry of the registry."""
+
+    title: str
+    family: str
+    description: str
+    equation: str  # LaTeX
+    citation: str
+    outputs: tuple[Output, ...]
+    defaults: Settings
+    run: Callable[[Problem, Any], Iterator[Snapshot]]  # gets settings of the type of `defaults`
+    posterior: Callable[[Problem, Any, Snapshot], Posterior] | None = None
+    takes_graph: bool = False
+    # Values worth trying for each setting, so that a comparison can tune every method alike.
+    tuning: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.defaults.method
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """The map between a table's units and the model's scale."""
+
+    center: Array  # (all columns,) NaN for a column with no readings
+    scale: Array  # (all columns,)
+    modelled: Array  # (all columns,) False for the empty and constant columns that methods skip
+
+    @classmethod
+    def of(cls, table: pd.DataFrame, standardize: bool) -> "Scaling":
+        lowest, highest = table.min().to_numpy(), table.max().to_numpy()
+        has_readings = ~np.isnan(lowest)
+        if not standardize:
+            return cls(np.where(has_readings, 0.0, np.nan), np.ones(len(lowest)), has_readings)
+        varies = highest > lowest
+        # Dividing by the size first keeps the squares from overflowing or vanishing.
+        size = np.where(varies, np.maximum(np.abs(lowest), np.abs(highest)), 1.0)
+        shrunk = table / size
+        center = np.where(varies, shrunk.mean().to_numpy() * size, lowest)
+        return cls(center, np.where(varies, shrunk.std(ddof=0).to_numpy() * size, 1.0), varies)
+
+    def problem(self, table: pd.DataFrame) -> Problem:
+        center, scale = self.center[self.modelled], self.scale[self.modelled]
+        readings = np.ascontiguousarray((table.to_numpy()[:, self.modelled] - center) / scale)
+        readings.flags.writeable = False
+        return Problem(readings, table.index, -center / scale)
+
+    def widen(self, values: Array, elsewhere: float) -> Array:
+        """Put (..., modelled) values back among all the columns."""
+        wide = np.full((*values.shape[:-1], len(self.modelled)), elsewhere, dtype=float)
+        wide[..., self.modelled] = values
+        return wide
+
+    def to_units(self, values: Array) -> Array:
+        return self.widen(values, 0.0) * self.scale + self.center

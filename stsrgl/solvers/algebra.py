@@ -1,0 +1,38 @@
+"""Laplacian algebra and the measures that solvers share."""
+
+import numpy as np
+from scipy.linalg import lapack
+
+from stsrgl.problem import Array
+
+
+def laplacian_of(weights: Array) -> Array:
+    """D − W for symmetric (n, n) edge weights with a zero diagonal."""
+    return np.diag(weights.sum(axis=1)) - weights
+
+
+def weights_of(laplacian: Array) -> Array:
+    """The edge weights W of D − W."""
+    return np.diag(np.diag(laplacian)) - laplacian
+
+
+def pair_distances(gram: Array) -> Array:
+    """The adjoint of the Laplacian operator: G_ii + G_jj − 2 G_ij for every pair."""
+    diagonal = np.diag(gram)
+    return diagonal[:, None] + diagonal - 2 * gram
+
+
+def inverse_and_logdet(matrix: Array) -> tuple[Array, float]:
+    """Invert a positive definite matrix. Raises LinAlgError for any other."""
+    factor = np.linalg.cholesky(matrix)
+    root = lapack.get_lapack_funcs("trtri", (factor,))(factor.T, lower=False)[0]
+    return root @ root.T, 2 * float(np.log(np.diag(factor)).sum(dtype=float))
+
+
+def soft_threshold(values: Array, threshold: Array | float) -> Array:
+    return values - np.clip(values, -threshold, threshold)
+
+
+def relative_change(new: Array, old: Array) -> float:
+    size = max(np.linalg.norm(new), np.linalg.norm(old))
+    return float(np.linalg.norm(new - old) / size) if size else 0.0
