@@ -1,0 +1,79 @@
+"""The `stsrgl` command: pick a subcommand, and turn every expected failure into one line."""
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.metadata import version
+
+from stsrgl.errors import InputError
+
+COMMANDS = {
+    "app": "Start the dashboard in a browser.",
+    "fill": "Fill the gaps in a table, and write the results.",
+    "methods": "List the methods and their settings.",
+    "reproduce": "Rerun one of the paper's experiments.",
+}
+# What a shell reports for a program stopped by that signal.
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    """Run a command line and return its exit status."""
+    # A polite kill then unwinds like Ctrl-C, so that half-written files are removed.
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        try:
+            arguments = _parse(sys.argv[1:] if words is None else words)
+            arguments.run(arguments)
+        finally:
+            sys.stdout.flush()
+    except InputError as error:
+        return _fail(str(error))
+    except BrokenPipeError:
+        _discard_output()
+        return _PIPE_CLOSED
+    except OSError as error:
+        _discard_output()
+        where = f": {error.filename}" if error.filename else ""
+        return _fail(f"{error.strerror or error}{where}.")
+    except MemoryError:
+        return _fail("Out of memory. Use a shorter period or fewer sensors.")
+    except KeyboardInterrupt:
+        return _fail("Stopped.", _INTERRUPTED)
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+    return 0
+
+
+def _parse(words: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="stsrgl",
+        description="Fill gaps in sensor data, and learn which sensors move together and which "
+        "lead.",
+        epilog="Each command has its own --help.",
+    )
+    parser.add_argument("--version", action="version", version=f"stsrgl {version('stsrgl')}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if name in words[:1]:  # the others' imports would only cost time
+            module = import_module(f"stsrgl.commands.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser.parse_args(words or ["--help"])
+
+
+def _fail(message: str, status: int = 1) -> int:
+    print(f"stsrgl: {message}", file=sys.stderr)
+    return status
+
+
+def _discard_output() -> None:
+    """Keep Python from failing again when it flushes a broken standard output at exit."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
