@@ -2,9 +2,11 @@
 
 from stsrgl.errors import InputError
 from stsrgl.methods import bsum
+from stsrgl.methods.rivals import interpolation, iterative_imputer, softimpute
 from stsrgl.problem import Method
 
 DEFAULT_METHOD = "bsum"
+BOOK_FAMILIES = ("Similarity", "Smooth signals", "Graphical models")
 
 METHODS: dict[str, Method] = {
     method.name: method
@@ -14,6 +16,9 @@ METHODS: dict[str, Method] = {
         bsum.A_SUB,
         bsum.X_SUB,
         bsum.X_SUB_IDENTITY,
+        softimpute.SOFTIMPUTE,
+        interpolation.INTERPOLATION,
+        iterative_imputer.ITERATIVE_IMPUTER,
     )
 }
 
