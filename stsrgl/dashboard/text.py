@@ -1,0 +1,19 @@
+"""Keep users' text as text, and word numbers for a page."""
+
+import re
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Links, icons and emoji are spotted after backslashes are resolved, so those need breaking up.
+_SPOTTED = re.compile(r":(?=[a-z+/-])|@|www(?=\.)", re.IGNORECASE)
+_WORD_JOINER = "\u2060"
+
+
+def plain(text: object) -> str:
+    """Markdown that shows `text` as typed, for any Streamlit label or message."""
+    broken = _SPOTTED.sub(rf"\g<0>{_WORD_JOINER}", " ".join(str(text).split()))
+    return _PUNCTUATION.sub(r"\\\g<0>", broken)
+
+
+def number(value: float) -> str:
+    """Three significant digits, with no exponent at everyday sizes."""
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.3g}"
