@@ -1,0 +1,72 @@
+"""What methods are compared on: the three tasks and their measures."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from stsrgl.data.damage import Damaged
+from stsrgl.data.dataset import Dataset
+from stsrgl.experiments.scores import (
+    Rule,
+    graph_scores,
+    scored_laplacian,
+    scored_transition,
+    signal_scores,
+)
+from stsrgl.problem import Output
+from stsrgl.result import Fit
+
+
+@dataclass(frozen=True)
+class Measure:
+    label: str
+    meaning: str
+    better: int = 0  # 1 where higher is better, −1 where lower is
+
+
+MEASURES = {
+    "mae": Measure("Error", "Mean absolute error on the hidden cells, in the data's units.", -1),
+    "snr": Measure("SNR (dB)", "Signal over error, in all cells of the standardised table.", 1),
+    "nmse": Measure("NMSE", "Squared error over squared signal, averaged over the steps.", -1),
+    "f_score": Measure("F-score", "1 when exactly the true links are found, 0 when none is.", 1),
+    "relerr": Measure("RelErr", "Distance from the true matrix, as a share of its size.", -1),
+    "links": Measure("Links", "Edges or arrows between sensors that are strong enough to count."),
+    "seconds": Measure("CPU time (s)", "Processor time of the scored fit, without its tuning.", -1),
+}
+
+
+@dataclass(frozen=True)
+class Task:
+    title: str
+    output: Output
+    measures: tuple[str, ...]
+
+
+TASKS = {
+    "fill": Task("Fill gaps", "signal", ("mae", "snr", "nmse")),
+    "undirected": Task("Undirected graph", "laplacian", ("f_score", "relerr", "links")),
+    "directed": Task("Directed graph", "transition", ("f_score", "relerr", "links")),
+}
+
+
+def score(task: Task, fit: Fit, dataset: Dataset, damaged: Damaged, rule: Rule) -> dict[str, float]:
+    """The task's measures; those that need a true graph are left out where none is known."""
+    if task.output == "signal":
+        return signal_scores(fit, damaged)
+    if task.output == "laplacian":
+        links = np.triu(scored_laplacian(fit.laplacian.to_numpy(), rule), 1)
+    else:
+        if dataset.transition is not None and not np.diag(dataset.transition).any():
+            fit = _without_self_loops(fit)  # a list of arrows that names none says nothing of them
+        matrix = scored_transition(fit.transition.to_numpy(), rule)
+        links = matrix - np.diag(np.diag(matrix))
+    known = graph_scores(fit, dataset, rule)
+    names = {"f_score": f"{task.output}_f", "relerr": f"{task.output}_relerr"}
+    scores = {name: known[source] for name, source in names.items() if source in known}
+    return {**scores, "links": np.count_nonzero(links)}
+
+
+def _without_self_loops(fit: Fit) -> Fit:
+    stack = np.asarray(fit.snapshot.transitions)
+    between = stack * ~np.eye(stack.shape[1], dtype=bool)
+    return replace(fit, snapshot=replace(fit.snapshot, transitions=between))

@@ -1,0 +1,149 @@
+"""Tune, fit and score one method on one draw.
+
+The functions here yield None after every solver iteration, so that a caller can stop mid-fit.
+"""
+
+import time
+from collections.abc import Generator, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from stsrgl.api import configure, stream
+from stsrgl.errors import InputError
+from stsrgl.experiments.comparison.scenario import Draw, Scenario
+from stsrgl.experiments.comparison.tasks import MEASURES, Task, score
+from stsrgl.methods.registry import find_method
+from stsrgl.problem import Array, Output
+from stsrgl.result import Fit
+from stsrgl.settings import Settings
+
+_TRACE_SPACING = 1.1  # evenly spaced on a logarithmic time axis
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A method in a comparison. `fixed` settings are kept; with `tune`, its grid sets the rest."""
+
+    method: str
+    fixed: Mapping[str, Any] = field(default_factory=dict)
+    tune: bool = True
+    label: str = ""  # the method's title unless given
+
+    def __post_init__(self) -> None:
+        configure(self.method, **self.fixed)
+        object.__setattr__(self, "label", self.label or find_method(self.method).title)
+
+    def candidates(self) -> list[Settings]:
+        """The settings to choose between: the defaults, then every point of `Method.tuning`."""
+        base = configure(self.method, **self.fixed)
+        tuning = find_method(self.method).tuning if self.tune else {}
+        grid = {name: values for name, values in tuning.items() if name not in self.fixed}
+        points = (dict(zip(grid, point, strict=True)) for point in product(*grid.values()))
+        return list(dict.fromkeys([base, *(base.replace(**point) for point in points)]))
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """One row of results. A method that failed has an `error` and no scores."""
+
+    label: str
+    value: float | None  # of the swept parameter
+    run: int
+    settings: Settings  # as given to the method, so those that it chooses itself are None
+    scores: Mapping[str, float] = field(default_factory=dict)
+    error: str = ""
+    fit: Fit | None = None  # kept by a single comparison, not by a sweep
+    path: tuple[Mapping[str, float], ...] = ()  # the scores on the way, if traced
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One row to compute."""
+
+    scenario: Scenario
+    task: Task
+    criterion: str
+    entry: Entry
+    value: float | None = None
+    run: int = 0
+    keep_fit: bool = False
+    trace: bool = False
+
+    def outcome(self) -> Outcome:
+        return next(step for step in self.steps() if step is not None)
+
+    def steps(self) -> Iterator[Outcome | None]:
+        """None while working, then the outcome."""
+        outcome = Outcome(self.entry.label, self.value, self.run, self.entry.candidates()[0])
+        try:
+            draw = self.scenario.draw(self.run)
+            settings = yield from self._choose(draw)
+            outcome = replace(outcome, settings=settings)
+            fit, path = yield from self._attempt(settings, draw, self.trace)
+            # The copy leaves behind the tables that scoring cached on the fit.
+            kept = replace(fit) if self.keep_fit else None
+            outcome = replace(outcome, scores=path[-1], fit=kept, path=tuple(path[:-1]))
+        except Exception as error:  # whatever a method raises must not stop the others
+            outcome = replace(outcome, error=_reason(error))
+        yield outcome
+
+    def _choose(self, scored: Draw) -> Generator[None, None, Settings]:
+        """The candidate that does best on the scenario's practice data; ties go to the defaults."""
+        candidates = self.entry.candidates()
+        if len(candidates) == 1:
+            return candidates[0]
+        practice = self.scenario.practice(self.task.output, scored)
+        merit = {}
+        for settings in candidates:
+            try:
+                _, [scores] = yield from self._attempt(settings, practice)
+            except Exception:  # a grid may hold values that this data cannot bear
+                continue
+            merit[settings] = [
+                np.nan_to_num(MEASURES[name].better * scores.get(name, np.nan), nan=-np.inf)
+                for name in (self.criterion, *self.task.measures)
+            ]
+        return max(merit, key=merit.__getitem__, default=candidates[0])
+
+    def _attempt(
+        self, settings: Settings, draw: Draw, trace: bool = False
+    ) -> Generator[None, None, tuple[Fit, list[dict[str, float]]]]:
+        """The finished fit and its scores, after those of some earlier iterations if `trace`."""
+
+        def scores(fit: Fit, seconds: float) -> dict[str, float]:
+            found = score(self.task, fit, draw.dataset, draw.damaged, self.scenario.rule)
+            return {**found, "seconds": seconds}
+
+        path: list[dict[str, float]] = []
+        for fit, seconds in _timed_fits(settings, draw):
+            due = trace and (not path or seconds > _TRACE_SPACING * path[-1]["seconds"])
+            if due and _estimate(fit, self.task.output) is not None:
+                path.append(scores(fit, seconds))
+            yield None
+        estimate = _estimate(fit, self.task.output)
+        if estimate is None or not np.isfinite(estimate).all():
+            raise InputError("The method gave no finite result on this data.")
+        return fit, [*path, scores(fit, seconds)]
+
+
+def _estimate(fit: Fit, output: Output) -> Array | None:
+    state = fit.snapshot
+    blocks = {"signal": state.signal, "laplacian": state.laplacian, "transition": state.transitions}
+    return blocks[output]
+
+
+def _timed_fits(settings: Settings, draw: Draw) -> Iterator[tuple[Fit, float]]:
+    """Each iteration's fit, with the CPU seconds that the method has used so far."""
+    graph = draw.graph if find_method(settings.method).takes_graph else None
+    seconds, resumed = 0.0, time.thread_time()
+    for fit in stream(draw.damaged.table, settings=settings, graph=graph):
+        seconds += time.thread_time() - resumed
+        yield fit, seconds
+        resumed = time.thread_time()
+
+
+def _reason(error: Exception) -> str:
+    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
