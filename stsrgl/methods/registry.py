@@ -2,7 +2,19 @@
 
 from stsrgl.errors import InputError
 from stsrgl.methods import bsum
-from stsrgl.methods.rivals import interpolation, iterative_imputer, softimpute
+from stsrgl.methods.rivals import (
+    correlation,
+    denoising,
+    gmrf,
+    graph_recovery,
+    interpolation,
+    iterative_imputer,
+    jisg,
+    similarity,
+    smooth,
+    softimpute,
+    var,
+)
 from stsrgl.problem import Method
 
 DEFAULT_METHOD = "bsum"
@@ -16,9 +28,35 @@ METHODS: dict[str, Method] = {
         bsum.A_SUB,
         bsum.X_SUB,
         bsum.X_SUB_IDENTITY,
+        gmrf.CGL,
+        gmrf.GLE_MM,
+        gmrf.NGL,
+        smooth.GSP_LOG,
+        smooth.GSP_L2,
+        denoising.GL_LRSS,
+        jisg.JISG,
+        var.TISO,
+        var.TIRSO,
+        var.LEAST_SQUARES,
         softimpute.SOFTIMPUTE,
+        graph_recovery.TVGS,
+        graph_recovery.GRAPH_TIKHONOV,
         interpolation.INTERPOLATION,
         iterative_imputer.ITERATIVE_IMPUTER,
+        similarity.DISTANCE_GRAPH,
+        similarity.GAUSSIAN_GRAPH,
+        similarity.KNN_GRAPH,
+        correlation.FEATURE_CORRELATION,
+        smooth.SMOOTH_LAPLACIAN,
+        smooth.SMOOTH_ADJACENCY,
+        smooth.FIXED_DEGREES,
+        smooth.LOG_DEGREES,
+        denoising.SMOOTH_DENOISING,
+        correlation.CORRELATION,
+        correlation.PARTIAL_CORRELATION,
+        correlation.GLASSO,
+        gmrf.LAPLACIAN_GLASSO,
+        gmrf.SPARSE_GMRF,
     )
 }
 

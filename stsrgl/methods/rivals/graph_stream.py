@@ -1,0 +1,53 @@
+"""Edge weights from a solver, as snapshots."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
+from typing import Any
+
+import numpy as np
+
+from stsrgl.problem import Array, Snapshot
+from stsrgl.settings import setting
+from stsrgl.solvers.algebra import laplacian_of, relative_change
+
+
+def optimality_tolerance(default: float) -> Any:
+    """Declare the `tol` of a method that can measure how far it is from optimal."""
+    meaning = "Stop once the optimality conditions hold to within this share."
+    return setting(
+        default, "Tolerance", meaning, low=0, high=1, span=(1e-8, 0.1), log=True, advanced=True
+    )
+
+
+def until_optimal(
+    steps: Iterable[tuple[Array, float | None, float]], max_iter: int, tol: float
+) -> Iterator[Snapshot]:
+    """Pass on (weights, objective, residual) until the residual is small or cannot be improved."""
+    before = None
+    for done, (step, following) in enumerate(pairwise(chain(steps, [None])), start=1):
+        assert step is not None
+        weights, objective, residual = step
+        laplacian = laplacian_of(weights)
+        last = residual <= tol or following is None or done == max_iter
+        yield Snapshot(
+            done,
+            laplacian=laplacian,
+            objective=objective,
+            changes={"laplacian": 1.0 if before is None else relative_change(laplacian, before)},
+            progress=1.0 if last else done / max_iter,
+            converged=residual <= tol,
+        )
+        if last:
+            return
+        before = laplacian
+
+
+def finished_graph(weights: Array, precision: Array | None = None) -> Snapshot:
+    """The only snapshot of a method that computes its weights directly."""
+    weights = weights - np.diag(np.diag(weights))
+    if precision is None:
+        # Degrees that count each weight's size keep the partial correlations within ±1.
+        precision = np.diag(np.abs(weights).sum(axis=1)) - weights
+    return Snapshot(
+        1, laplacian=laplacian_of(weights), precision=precision, progress=1.0, converged=True
+    )
