@@ -1,0 +1,191 @@
+"""`stsrgl fill`: read files, fit or apply a model, and write what was asked for."""
+
+import argparse
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from stsrgl import api
+from stsrgl.commands import fill_flags as flags
+from stsrgl.commands.fill_flags import add_arguments
+from stsrgl.data.reading import Ambiguous, Reading, ReadOptions, read
+from stsrgl.errors import InputError
+from stsrgl.experiments.bootstrap import check_testable, edge_stability
+from stsrgl.experiments.diagnostics import diagnose
+from stsrgl.experiments.progress import share_done
+from stsrgl.experiments.summaries import stream_summary
+from stsrgl.experiments.trust import Trust, check_model, stream_trust
+from stsrgl.export.destinations import Destination, check_destinations, write_files
+from stsrgl.export.outputs import OUTPUTS
+from stsrgl.export.results import Origin, Results
+from stsrgl.export.snippet import reading_code
+from stsrgl.export.tables import fill_counts
+from stsrgl.methods.registry import find_method
+from stsrgl.parallel import workers
+from stsrgl.settings import Settings
+from stsrgl.storage import Run, load_run
+
+__all__ = ["add_arguments", "run"]
+
+_BAR = "{desc}: {percentage:3.0f}%|{bar:30}| {elapsed}"
+
+
+class _Console:
+    """Progress and the summary go to standard error, so that the table can be piped."""
+
+    def __init__(self, quiet: bool) -> None:
+        self.quiet = quiet
+
+    def say(self, text: str) -> None:
+        if not self.quiet:
+            # A name in a file must not be able to send the terminal control codes.
+            shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+            print(shown, file=sys.stderr)
+
+    def finish(self, task: str, items: Iterable[Any]) -> Any:
+        """Run through the items under a progress bar, and return the last."""
+        live = sys.stderr.isatty() and not self.quiet
+        if not live:
+            self.say(f"{task} ...")
+        with tqdm(desc=task, total=1, bar_format=_BAR, leave=False, disable=not live) as bar:
+            for item in items:
+                bar.update(min(share_done(item), 0.999) - bar.n)
+        return item
+
+
+def run(arguments: argparse.Namespace) -> None:
+    console, options = _Console(arguments.quiet), flags.export_options(arguments)
+    refits = flags.parse_flag(flags.REFITS, arguments.bootstrap)
+    model = _saved_model(arguments)
+    requested = model.requested if model else flags.requested_settings(arguments)
+    method = find_method(requested.method)
+    destinations = flags.destinations(arguments, method)
+    for output in [each.output for each in destinations] + [OUTPUTS["errors"]] * arguments.check:
+        output.check_method(method)
+
+    with _folder(arguments.all), workers(arguments.workers, arguments.scheduler):
+        sources = [*arguments.inputs, arguments.coordinates, arguments.model]
+        check_destinations(destinations, filter(None, sources))
+        reading = _read(arguments, console)
+        for each in destinations:
+            each.output.check_size(reading.values, options, each.suffix)
+        if refits:
+            check_testable(method, len(reading.values))
+
+        run = _fitted(reading, requested, model, console)
+        results = Results(run, _origin(arguments, reading), options)
+        results = _checked(results, _checks_for(destinations, arguments.check), model, console)
+        if refits:
+            resampled = edge_stability(run.fit, refits)
+            results = replace(results, stability=console.finish("Bootstrap", resampled))
+        write_files(results, destinations)
+
+    for line in _summary(results, destinations):
+        console.say(line)
+    if arguments.check and console.quiet:
+        _Console(quiet=False).say(" ".join(_trust_lines(results)))
+
+
+def _saved_model(arguments: argparse.Namespace) -> Run | None:
+    if arguments.model is None:
+        return None
+    if arguments.method or flags.given(arguments, "setting"):
+        raise InputError("--model uses the saved settings. Drop it, or --method and the settings.")
+    return load_run(arguments.model)
+
+
+@contextmanager
+def _folder(name: str | None) -> Iterator[None]:
+    """Make the folder for --all, and take it away again if it was new and stays empty."""
+    new = Path(name) if name and not Path(name).is_dir() else None
+    if new:
+        new.mkdir()
+    try:
+        yield
+    finally:
+        if new:
+            with suppress(OSError):
+                new.rmdir()
+
+
+def _read(arguments: argparse.Namespace, console: _Console) -> Reading:
+    try:
+        options = flags.given(arguments, "read")
+        reading = read(arguments.inputs, coordinates=arguments.coordinates, **options)
+    except Ambiguous as question:
+        raise InputError(question.command_message) from question
+    table, declared = reading.values, ReadOptions.declarations()
+    console.say(
+        f"Read {len(table):,} steps × {table.shape[1]:,} sensors, from {table.index[0]} to "
+        f"{table.index[-1]}.".replace(" 00:00:00", "")
+    )
+    for decision in reading.decisions:
+        override = f" [{declared[decision.option].flag}]" if decision.option else ""
+        console.say(f"  {decision}{override}")
+    return reading
+
+
+def _fitted(reading: Reading, requested: Settings, model: Run | None, console: _Console) -> Run:
+    if model is None:
+        fit = console.finish("Fitting", api.stream(reading.values, settings=requested))
+        return Run.of(fit, reading.dataset, requested)
+    return model.applied_to(reading.dataset)
+
+
+def _origin(arguments: argparse.Namespace, reading: Reading) -> Origin:
+    code = reading_code(arguments.inputs, arguments.coordinates, reading.options.given())
+    return Origin(code, tuple(map(str, reading.decisions)), arguments.model)
+
+
+def _checks_for(destinations: Sequence[Destination], trust: bool) -> set[str]:
+    checks: set[str] = {check for each in destinations for check in each.output.checks}
+    return checks | {"trust"} if trust else checks
+
+
+def _checked(results: Results, checks: set[str], model: Run | None, console: _Console) -> Results:
+    fit, options = results.run.fit, results.options
+    if "diagnostics" in checks:
+        results = replace(results, diagnostics=diagnose(fit))
+    if "signal" not in fit.method.outputs:
+        return results
+    if "means" in checks:
+        drawing = stream_summary(fit, options.limit, options.max_gap, options.level)
+        results = replace(results, means=console.finish("Working out the means", drawing))
+    if "trust" in checks:
+        results = replace(results, trust=_trust(results, model, console))
+    return results
+
+
+def _trust(results: Results, model: Run | None, console: _Console) -> Trust | str:
+    table, level = results.run.fit.table, results.options.level
+    try:
+        if model:
+            return check_model(model.fit, table, level)
+        refitting = stream_trust(table, results.run.requested, level)
+        return console.finish("Checking on hidden readings", refitting)
+    except InputError as error:
+        return str(error)
+
+
+def _summary(results: Results, destinations: Sequence[Destination]) -> Iterator[str]:
+    fit = results.run.fit
+    if "signal" in fit.method.outputs:
+        yield fill_counts(fit.table, results.options.max_gap)
+    yield from fit.notes
+    yield from _trust_lines(results)
+    if results.stability:
+        yield results.stability.verdict()
+    if written := [str(each.path) for each in destinations if each.path]:
+        yield f"Wrote {', '.join(written)}."
+
+
+def _trust_lines(results: Results) -> list[str]:
+    trust = results.trust
+    if isinstance(trust, Trust):
+        return [trust.verdict(results.run.dataset.unit), trust.coverage_verdict()]
+    return [f"Not checked: {trust}"] if trust else []

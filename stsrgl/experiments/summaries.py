@@ -1,0 +1,136 @@
+"""Monthly and yearly means and days over a limit, with intervals from whole plausible tables."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from stsrgl.experiments.gaps import too_long
+from stsrgl.problem import Array
+from stsrgl.result import Fit
+from stsrgl.tables import following_labels
+
+_DRAWS = (100, 1000)  # fewest and most
+_VALID_DAY = 0.75  # the share of its steps that a day needs, as in air-quality rules
+_DAY = pd.Timedelta(days=1)
+
+
+@dataclass(frozen=True, eq=False)
+class _Spans:
+    """Rows grouped into consecutive spans of time, such as months."""
+
+    kind: str
+    names: Array
+    starts: Array  # the first row of each
+    cut: Array  # True where the table begins or ends inside the span
+
+    def total(self, values: Array) -> Array:
+        return np.add.reduceat(values, self.starts, axis=0, dtype=float)
+
+
+def summarize(
+    fit: Fit, limit: float | None = None, max_gap: int | None = None, level: float = 0.9
+) -> pd.DataFrame:
+    """A row per sensor for each month, each year and the whole table.
+
+    Gaps longer than `max_gap` are left out, and their periods marked `partial`. Figures are
+    averages over draws: counting on the filled table would miss days over the limit, since fills
+    vary less than readings do.
+    """
+    return deque(stream_summary(fit, limit, max_gap, level), maxlen=1)[0]
+
+
+def stream_summary(
+    fit: Fit, limit: float | None, max_gap: int | None, level: float
+) -> Iterator[float | pd.DataFrame]:
+    """Like `summarize`, but yield the share done after each draw, and the table last."""
+    table = fit.table
+    known = fit.filled.notna().to_numpy() & ~too_long(table, max_gap)
+    periods, days = _calendar(table.index)
+    counts = [period.total(known) for period in periods]
+    day_counts = days.total(known)
+    full_day = np.median(np.diff(days.starts, append=len(table)))
+    valid_days = day_counts >= _VALID_DAY * full_day
+    first_days = [np.searchsorted(days.starts, period.starts) for period in periods]
+
+    def per_period(flags: Array) -> Array:
+        return np.concatenate([np.add.reduceat(flags, f, 0, np.int32) for f in first_days])
+
+    sums, over = [], []
+    count = int(np.clip(round(5 / (1 - level)), *_DRAWS))  # puts a few beyond each bound
+    uncertain = fit.method.posterior and table.isna().to_numpy().any(where=known)
+    for drawn in fit.iter_draws(count) if uncertain else [fit.filled]:
+        values = np.where(known, drawn.to_numpy(), 0.0)
+        sums.append(np.concatenate([period.total(values) for period in periods]))
+        if limit is not None:
+            # The margin keeps rounding in the sum from lifting a day at the limit over it.
+            bar = (limit + 1e-12 * abs(limit)) * day_counts
+            over.append(per_period(valid_days & (days.total(values) > bar)))
+        yield len(sums) / count
+
+    used = np.concatenate(counts)
+    steps = np.concatenate([period.total(np.ones((len(table), 1))) for period in periods])
+    readings = np.concatenate([period.total(table.notna().to_numpy()) for period in periods])
+    means = np.array(sums) / np.where(used > 0, used, np.nan)
+    columns = {
+        "kind": np.concatenate([[each.kind] * len(each.names) for each in periods])[:, None],
+        "period": np.concatenate([each.names for each in periods])[:, None],
+        # Measured from the first table, so that a period without gaps keeps its exact mean.
+        "mean": means[0] + (means - means[0]).mean(axis=0),
+    }
+    if fit.method.posterior:
+        columns |= _bounds("mean", means, level)
+    if limit is not None:
+        name, counted = f"{days.kind}_over", per_period(valid_days)
+        exceeded = np.where(counted > 0, over, np.nan)
+        columns[name] = np.round(exceeded.mean(axis=0))
+        if fit.method.posterior:
+            columns |= _bounds(name, exceeded, level, whole=True)
+        columns[f"{days.kind}_counted"] = counted
+    columns |= {
+        "readings": readings.astype(int),
+        "fills": (used - readings).astype(int),
+        "partial": (used < steps) | np.concatenate([each.cut for each in periods])[:, None],
+    }
+    flat = {key: np.broadcast_to(value, used.shape).T.ravel() for key, value in columns.items()}
+    yield pd.DataFrame({"sensor": table.columns.to_flat_index().repeat(len(used)), **flat})
+
+
+def _bounds(name: str, drawn: Array, level: float, whole: bool = False) -> dict[str, Array]:
+    # With this rule one more draw falls between the bounds with probability `level`.
+    lower, upper = np.quantile(drawn, [(1 - level) / 2, (1 + level) / 2], axis=0, method="weibull")
+    if whole:
+        lower, upper = np.floor(lower), np.ceil(upper)
+    return {f"{name}_lower": lower, f"{name}_upper": upper}
+
+
+def _calendar(index: pd.Index) -> tuple[list[_Spans], _Spans]:
+    """The periods to report, and the days to count: single steps where there are no days."""
+    whole = _Spans("all", np.array(["all"]), np.zeros(1, int), np.zeros(1, bool))
+    rows = np.arange(len(index))
+    steps = _Spans("steps", rows, rows, np.zeros(len(rows), bool))
+    if not isinstance(index, pd.DatetimeIndex | pd.PeriodIndex) or index.nunique() < 2:
+        return [whole], steps
+    clock = _wall_clock(index)
+    step = clock.unique().diff().median()
+    after = _wall_clock(following_labels(index, 1))[0]
+    has_step = isinstance(index, pd.DatetimeIndex) and index.freq is not None
+    before = clock[0] - (index.freq if has_step else step)
+
+    def spans(kind: str, code: str) -> _Spans:
+        period = clock.to_period(code)
+        starts = np.unique(period.asi8, return_index=True)[1]
+        outside = [moment.to_period(code) for moment in (before, after)]
+        return _Spans(
+            kind, period[starts].astype(str).to_numpy(), starts, period[starts].isin(outside)
+        )
+
+    months = [spans("month", "M")] if step < 28 * _DAY else []
+    return [*months, spans("year", "Y"), whole], spans("days", "D") if step <= _DAY else steps
+
+
+def _wall_clock(index: pd.Index) -> pd.DatetimeIndex:
+    """Days and months begin at local midnight."""
+    return index.to_timestamp() if isinstance(index, pd.PeriodIndex) else index.tz_localize(None)

@@ -1,0 +1,201 @@
+"""Hide readings in the shape of the real gaps, fit without them, and score the fills."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from stsrgl import api
+from stsrgl.data.damage import Damaged
+from stsrgl.data.holdout import gap_shaped
+from stsrgl.errors import InputError
+from stsrgl.experiments.gaps import gap_lengths
+from stsrgl.experiments.scores import interpolated
+from stsrgl.problem import Array
+from stsrgl.result import Fit
+from stsrgl.settings import Settings
+from stsrgl.tables import as_table
+
+HIDDEN_SHARE = 0.1
+LEVELS = (0.5, 0.8, 0.9, 0.95, 0.99)
+FEWEST_CELLS = 10
+_ROUGH_BELOW = 200  # cells
+_LENGTH_EDGES = (0, 1, 3, 10, 30, 100, np.inf)
+_LENGTH_NAMES = ("1", "2–3", "4–10", "11–30", "31–100", "over 100")
+
+
+@dataclass(frozen=True, eq=False)
+class Trust:
+    """How the fills compared with readings that the fit never saw.
+
+    `scored` has a row per hidden reading: time, sensor, gap_length, spread (its sensor's standard
+    deviation), truth, fill and interpolation. `bounds` has their intervals at several levels, if
+    the method gives any, and `level` is the one to report.
+    """
+
+    scored: pd.DataFrame
+    bounds: Mapping[float, tuple[Array, Array]]
+    level: float
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """`scored`, with lower, upper and inside where the method has intervals."""
+        if not self.bounds:
+            return self.scored
+        lower, upper = self.bounds[self.level]
+        return self.scored.assign(lower=lower, upper=upper, inside=self._inside(self.level))
+
+    @cached_property
+    def coverage(self) -> pd.Series:
+        """The share of hidden readings inside the interval, by level."""
+        return pd.Series({level: self._inside(level).mean() for level in self.bounds}, dtype=float)
+
+    @cached_property
+    def standardised(self) -> bool:
+        """Whether pooled errors are in standard deviations, lest one large sensor decide them."""
+        spread = self.cells.groupby("sensor", sort=False)["spread"].first()
+        return bool(spread.max() > 10 * spread.quantile(0.1, interpolation="lower"))
+
+    @cached_property
+    def overall(self) -> pd.Series:
+        """The count of cells, the mean absolute error beside interpolation's, and the coverage."""
+        return self._errors(np.zeros(len(self.cells)), self.standardised).iloc[0]
+
+    @cached_property
+    def by_sensor(self) -> pd.DataFrame:
+        """The same for each sensor, in its own units."""
+        return self._errors(self.cells["sensor"], False)
+
+    @cached_property
+    def by_gap_length(self) -> pd.DataFrame:
+        """The same by the length in steps of the gap around the cell."""
+        lengths = pd.cut(self.cells["gap_length"], _LENGTH_EDGES, labels=_LENGTH_NAMES)
+        return self._errors(lengths, self.standardised).sort_index()
+
+    @property
+    def interpolation_wins(self) -> bool:
+        return bool(self.overall["interpolation"] <= self.overall["error"])
+
+    @property
+    def intervals_too_narrow(self) -> bool:
+        """Whether half as many readings again fell outside as should have."""
+        return bool(1 - self.coverage.get(self.level, 1.0) > 1.5 * (1 - self.level))
+
+    def pooled_unit(self, unit: str) -> str:
+        return "standard deviations" if self.standardised else unit
+
+    def verdict(self, unit: str = "") -> str:
+        """The comparison with interpolation, in plain words."""
+        ours, line = self.overall["error"], self.overall["interpolation"]
+        amount = f"{_rounded(ours)} {self.pooled_unit(unit)}".strip()
+        measured = (
+            f"On {len(self.cells):,} hidden readings the fills were off by {amount} on average, "
+            f"against {_rounded(line)} for a straight line across each gap."
+        )
+        if len(self.cells) < _ROUGH_BELOW:
+            measured += " With so few readings, these figures are rough."
+        if self.interpolation_wins:
+            return f"Interpolation wins on this data. {measured}"
+        lost = int((self.by_sensor["interpolation"] < self.by_sensor["error"]).sum())
+        exceptions = f" The line did better at {lost} of {len(self.by_sensor)} sensors."
+        headline = f"The fills have {1 - ours / line:.0%} less error than interpolation."
+        return f"{headline} {measured}{exceptions if lost else ''}"
+
+    def coverage_verdict(self) -> str:
+        if self.coverage.empty:
+            return "This method gives no intervals."
+        held = f"The {self.level * 100:g}% intervals held {self.coverage[self.level]:.1%} of them."
+        narrow = " They are too narrow here, so read them as the least that a fill may be off."
+        return held + narrow if self.intervals_too_narrow else held
+
+    def _inside(self, level: float) -> pd.Series:
+        return self.scored["truth"].between(*self.bounds[level])
+
+    def _errors(self, groups: Any, standardised: bool) -> pd.DataFrame:
+        cells = self.cells
+        scale = cells["spread"] if standardised else 1.0
+        errors = pd.DataFrame(
+            {
+                "error": (cells["fill"] - cells["truth"]).abs() / scale,
+                "interpolation": (cells["interpolation"] - cells["truth"]).abs() / scale,
+            }
+        )
+        if self.bounds:
+            errors["coverage"] = cells["inside"]
+        grouped = errors.groupby(groups, sort=False, observed=True)
+        return pd.concat([grouped.size().rename("cells"), grouped.mean()], axis=1)
+
+
+def check_trust(
+    table: Any, settings: Settings | None = None, level: float = 0.9, seed: int = 0
+) -> Trust:
+    """Score a fresh fit on readings hidden from it.
+
+    Pass the settings that you asked for, not `fit.settings`: those were chosen with the hidden
+    readings in view. Whatever is left open is chosen again without them.
+    """
+    damaged = hold_out(as_table(table), seed)
+    return score(damaged, api.fit(damaged.table, settings=settings), level)
+
+
+def stream_trust(table: pd.DataFrame, settings: Settings, level: float) -> Iterator[Fit | Trust]:
+    """Like `check_trust`, but yield the refit after every iteration and the Trust last."""
+    damaged = hold_out(table)
+    for refit in api.stream(damaged.table, settings=settings):
+        yield refit
+    yield score(damaged, refit, level)
+
+
+def check_model(model: Fit, table: pd.DataFrame, level: float = 0.9) -> Trust:
+    """Score a fitted model on other rows, leaving out the readings that it learned from."""
+    learned = model.table[~model.table.index.duplicated()].reindex(table.index)
+    seen = learned.reindex(columns=table.columns).to_numpy() == table.to_numpy()
+    damaged = hold_out(table, spared=seen)
+    return score(damaged, model.apply(damaged.table), level)
+
+
+def hold_out(table: pd.DataFrame, seed: int = 0, spared: Array | None = None) -> Damaged:
+    """Hide about a tenth of the readings, none of them in `spared`."""
+    observed = table.notna().to_numpy()
+    # A stream of its own, so that these cells are unrelated to any that the method hides.
+    cells = gap_shaped(observed, HIDDEN_SHARE, np.random.default_rng([seed, 2]))
+    if spared is not None:
+        cells = cells & ~spared
+    left = table.mask(cells)
+    # Constant sensors would flatter both methods, and an emptied one has no fill from either.
+    damaged = Damaged.hiding(table, cells & (left.max() > left.min()).to_numpy())
+    if damaged.hidden.sum() < FEWEST_CELLS:
+        raise InputError("There are too few readings that the model has not seen to check it on.")
+    return damaged
+
+
+def score(damaged: Damaged, refit: Fit, level: float = 0.9) -> Trust:
+    """Compare a fit of `damaged.table` with the hidden readings."""
+    column, row = np.nonzero((damaged.hidden & refit.filled.notna().to_numpy()).T)
+
+    def at_hidden(table: pd.DataFrame) -> Array:
+        return table.to_numpy()[row, column]
+
+    cells = pd.DataFrame(
+        {
+            "time": damaged.truth.index.to_flat_index()[row],
+            "sensor": damaged.truth.columns.to_flat_index()[column],
+            "gap_length": gap_lengths(damaged.table)[row, column],
+            "spread": damaged.truth.std(ddof=0).to_numpy()[column],
+            "truth": at_hidden(damaged.truth),
+            "fill": at_hidden(refit.filled),
+            "interpolation": at_hidden(interpolated(damaged.table)),
+        }
+    )
+    bounds = {}
+    for each in sorted({*LEVELS, level}) if refit.method.posterior else ():
+        lower, upper = refit.interval(each)
+        bounds[each] = at_hidden(lower), at_hidden(upper)
+    return Trust(cells, bounds, level)
+
+
+def _rounded(value: float) -> str:
+    return f"{value:,.0f}" if 100 <= value < 1e9 else f"{value:.3g}"

@@ -1,0 +1,1 @@
+"""Everything that a run can be written as, for the Results page and the command alike."""

@@ -1,0 +1,242 @@
+"""The list of outputs. The command's flags and the page's buttons are both made from it."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import IO, Literal
+
+import numpy as np
+import pandas as pd
+
+from stsrgl.errors import InputError
+from stsrgl.export import formats, tables
+from stsrgl.export.graphml import write_graphml
+from stsrgl.export.results import ExportOptions, Results
+from stsrgl.export.snippet import snippet
+from stsrgl.problem import Array, Method
+from stsrgl.storage import SUFFIX, write_run
+
+Check = Literal["trust", "diagnostics", "means"]
+TABLE_SUFFIXES = (".csv", ".xlsx", ".parquet")
+_TASKS = {
+    "signal": "fill gaps",
+    "uncertainty": "give uncertainty",
+    "laplacian": "learn an undirected graph",
+    "transition": "learn a directed graph",
+}
+
+
+@dataclass(frozen=True)
+class Output:
+    """One file. It is either a `table`, in any table format, or a `document` of its own kind."""
+
+    name: str
+    title: str
+    meaning: str
+    suffixes: tuple[str, ...] = TABLE_SUFFIXES
+    table: Callable[[Results], pd.DataFrame] | None = None
+    document: Callable[[Results, IO[bytes]], object] | None = None
+    estimate: str | None = None  # what the method must give: a key of _TASKS
+    checks: tuple[Check, ...] = ()  # the parts of Results that must be there
+    rows: Callable[[pd.DataFrame, ExportOptions], int] | None = None  # if known before the fit
+    fills: Callable[[Results], Array] | None = None  # the cells for Excel to set off
+
+    def offered_by(self, method: Method) -> bool:
+        uncertainty = ("uncertainty",) if method.posterior else ()
+        return self.estimate in (None, *method.outputs, *uncertainty)
+
+    def check_method(self, method: Method) -> None:
+        if self.estimate and not self.offered_by(method):
+            task = _TASKS[self.estimate]
+            raise InputError(f'Method "{method.name}" does not {task}. Method "em" does.')
+
+    def check_size(self, table: pd.DataFrame, options: ExportOptions, suffix: str) -> None:
+        if suffix == ".xlsx" and self.rows:
+            formats.check_excel_rows(self.rows(table, options))
+
+    def write(self, results: Results, suffix: str, file: IO[bytes]) -> None:
+        if self.document:
+            self.document(results, file)
+            return
+        assert self.table
+        table = self.table(results)
+        if suffix == ".graphml":
+            write_graphml(table, results.run.dataset.nodes, file)
+        elif suffix == ".xlsx":
+            formats.write_excel(table, file, self.fills(results) if self.fills else None)
+        elif suffix == ".parquet":
+            formats.write_parquet(table, file)
+        else:
+            formats.write_csv(table, file)
+
+
+def _fills(results: Results) -> Array:
+    return tables.fillable(results.run.fit.table, results.options.max_gap)
+
+
+def _filled(results: Results) -> pd.DataFrame:
+    filled = tables.filled_table(results.run.fit, results.options.max_gap)
+    if results.options.long:
+        return tables.long(filled, value=filled.to_numpy(), filled=_fills(results))
+    return tables.wide(filled)
+
+
+def _fills_as_written(results: Results) -> Array:
+    if results.options.long:
+        return np.outer(_fills(results), [False, False, True, False])
+    return np.pad(_fills(results), ((0, 0), (1, 0)))
+
+
+def _filled_cells(results: Results) -> pd.DataFrame:
+    table, flags = results.run.fit.table, _fills(results).astype(np.int8)
+    if results.options.long:
+        return tables.long(table, filled=flags)
+    return tables.wide(pd.DataFrame(flags, table.index, table.columns))
+
+
+def _table_rows(table: pd.DataFrame, options: ExportOptions) -> int:
+    return table.size if options.long else len(table)
+
+
+def _intervals(results: Results) -> pd.DataFrame:
+    fit = results.run.fit
+    lower, upper = (bound.to_numpy() for bound in fit.interval(results.options.level))
+    values = fit.filled.to_numpy()
+    return tables.long(fit.table, _fills(results), value=values, lower=lower, upper=upper)
+
+
+def _links(results: Results, name: str) -> pd.DataFrame:
+    return getattr(results.stability or results.run.fit, name)
+
+
+def _errors(results: Results) -> pd.DataFrame:
+    if isinstance(results.trust, str):
+        raise InputError(results.trust)
+    assert results.trust
+    return results.trust.by_sensor.reset_index()
+
+
+def _suspicious(results: Results) -> pd.DataFrame:
+    assert results.diagnostics
+    return results.diagnostics.suspicious
+
+
+def _settings(results: Results, file: IO[bytes]) -> None:
+    file.write(json.dumps(results.run.fit.settings.to_dict(), indent=2).encode() + b"\n")
+
+
+def _report(results: Results, file: IO[bytes]) -> None:
+    from stsrgl.export.report import report  # Plotly is slow to import
+
+    file.write(report(results).encode())
+
+
+_GRAPH_SUFFIXES = (*TABLE_SUFFIXES, ".graphml")
+_LISTED = (
+    Output(
+        "filled",
+        "Filled table",
+        "The readings, digit for digit, with the gaps filled.",
+        table=_filled,
+        estimate="signal",
+        rows=_table_rows,
+        fills=_fills_as_written,
+    ),
+    Output(
+        "report",
+        "Report",
+        "The checks, charts and tables as one web page that needs no network.",
+        (".html",),
+        document=_report,
+        checks=("trust", "diagnostics", "means"),
+    ),
+    Output(
+        "filled-cells",
+        "Which cells were filled",
+        "The table's shape, with 1 in each filled cell and 0 elsewhere.",
+        table=_filled_cells,
+        estimate="signal",
+        rows=_table_rows,
+    ),
+    Output(
+        "intervals",
+        "Intervals",
+        "A row for each fill, with its lower and upper bound.",
+        table=_intervals,
+        estimate="uncertainty",
+        rows=lambda table, options: int(tables.fillable(table, options.max_gap).sum()),
+    ),
+    Output(
+        "means",
+        "Means and days over the limit",
+        "Each sensor's months and years, with intervals.",
+        table=lambda results: results.means,
+        estimate="signal",
+        checks=("means",),
+    ),
+    Output(
+        "errors",
+        "Error per sensor",
+        "The error on hidden readings, beside interpolation's.",
+        table=_errors,
+        estimate="signal",
+        checks=("trust",),
+    ),
+    Output(
+        "suspicious",
+        "Suspicious readings",
+        "The readings that the other readings contradict.",
+        table=_suspicious,
+        estimate="uncertainty",
+        checks=("diagnostics",),
+    ),
+    Output(
+        "edges",
+        "Edges",
+        "The undirected graph: which sensors move together.",
+        _GRAPH_SUFFIXES,
+        table=lambda results: _links(results, "edges"),
+        estimate="laplacian",
+    ),
+    Output(
+        "arrows",
+        "Arrows",
+        "The directed graph: which sensor leads which.",
+        _GRAPH_SUFFIXES,
+        table=lambda results: _links(results, "arrows"),
+        estimate="transition",
+    ),
+    Output(
+        "settings",
+        "Settings",
+        "Every setting that was used, the chosen ones included.",
+        (".json",),
+        document=_settings,
+    ),
+    Output(
+        "snippet",
+        "Python snippet",
+        "A few lines that repeat this run.",
+        (".py",),
+        document=lambda results, file: file.write(snippet(results).encode()),
+    ),
+    Output(
+        "run",
+        "Saved run",
+        "The table and the model, to open again or to fill new rows with.",
+        (SUFFIX,),
+        document=lambda results, file: write_run(results.run, file),
+    ),
+)
+OUTPUTS = {output.name: output for output in _LISTED}
+
+
+def full_set(method: Method, suffix: str = ".csv") -> list[tuple[Output, str]]:
+    """Every output that a method gives, with its suffix: the tables in one format, and GraphML."""
+    return [
+        (output, each)
+        for output in OUTPUTS.values()
+        if output.offered_by(method)
+        for each in output.suffixes
+        if each == suffix or each not in TABLE_SUFFIXES
+    ]

@@ -1,0 +1,101 @@
+"""One HTML page with the checks, charts and tables of a run, and nothing to fetch."""
+
+from collections.abc import Hashable
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from plotly.io.json import to_json_plotly
+from plotly.offline import get_plotlyjs
+
+from stsrgl.experiments.trust import Trust
+from stsrgl.export import wording
+from stsrgl.export.results import Results
+from stsrgl.export.snippet import snippet
+from stsrgl.export.tables import fill_counts, fillable, label_text
+from stsrgl.figures import checks, graphs, theme
+from stsrgl.figures.places import place
+from stsrgl.result import Fit
+
+MOST_ROWS = 2000
+_EXAMPLES = 3
+
+
+def report(results: Results) -> str:
+    fit, dataset, trust = results.run.fit, results.run.dataset, results.trust
+    declared, requested = fit.settings.declarations(), results.run.requested
+    settings = [
+        (each.label, name, getattr(fit.settings, name), getattr(requested, name) is None)
+        for name, each in declared.items()
+    ]
+    return _template().render(
+        results=results,
+        fit=fit,
+        dataset=dataset,
+        wording=wording,
+        period=[label_text(each).removesuffix(" 00:00:00") for each in fit.table.index[[0, -1]]],
+        counts=fill_counts(fit.table, results.options.max_gap) if _fills(fit) else "",
+        trust=trust if isinstance(trust, Trust) else None,
+        gaps=None,
+        examples=[],
+        graphs=_graph_figures(fit, dataset.nodes),
+        checks=checks,
+        settings=settings,
+        snippet=snippet(results),
+        most_rows=MOST_ROWS,
+        config=theme.CONFIG,
+        plotly_js=get_plotlyjs(),
+        version=version("stsrgl"),
+    )
+
+
+def _fills(fit: Fit) -> bool:
+    return "signal" in fit.method.outputs
+
+
+def _most_filled(results: Results) -> list[Hashable]:
+    table = results.run.fit.table
+    fills = fillable(table, results.options.max_gap).sum(axis=0)
+    return [table.columns[column] for column in np.argsort(-fills)[:_EXAMPLES] if fills[column]]
+
+
+def _graph_figures(fit: Fit, nodes: pd.DataFrame) -> dict[str, go.Figure]:
+    figures, places = {}, None
+    if fit.snapshot.laplacian is not None:
+        places = place(fit.laplacian, nodes)
+        figures["Which sensors move together"] = graphs.undirected_figure(
+            fit.laplacian, nodes, places=places
+        )
+    if fit.snapshot.transitions is not None:
+        figures["Which sensor leads which"] = graphs.directed_figure(
+            fit.transition, nodes, places=places
+        )
+    return figures
+
+
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    # Jinja's tojson then escapes whatever could end a script element.
+    environment.policies["json.dumps_function"] = lambda value, **_: to_json_plotly(value)
+    environment.filters["cell"] = _cell
+    return environment.get_template("report.html.jinja")
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if not isinstance(value, float):
+        return str(value)
+    if np.isnan(value):
+        return ""
+    return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.4g}"

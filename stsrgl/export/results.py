@@ -1,0 +1,60 @@
+"""What the exports are made from: a run, the user's choices, and the checks done so far."""
+
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from stsrgl.experiments.bootstrap import Stability
+from stsrgl.experiments.diagnostics import Diagnostics
+from stsrgl.experiments.trust import Trust
+from stsrgl.settings import Declared, setting
+from stsrgl.storage import Run
+from stsrgl.tables import MAX_CELLS
+
+
+@dataclass(frozen=True)
+class ExportOptions(Declared):
+    long: bool = setting(
+        False, "Long table", "A row per time and sensor, instead of a column per sensor."
+    )
+    max_gap: int | None = setting(
+        None,
+        "Longest gap to fill",
+        "Gaps of more steps than this stay empty, and out of the means.",
+        kind=int,
+        low=0,
+        high=MAX_CELLS,
+    )
+    level: float = setting(
+        0.9, "Interval level", "The chance that an interval holds the truth.", low=0.01, high=0.999
+    )
+    limit: float | None = setting(
+        None,
+        "Limit",
+        "Count the days whose mean is over this value, in the data's units.",
+        kind=float,
+        low=-1e300,
+        high=1e300,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """Where a run came from, for the snippet and the report."""
+
+    table_code: str  # Python that sets `table`, given `import stsrgl`
+    decisions: tuple[str, ...] = ()  # the reader's
+    model_file: str | None = None  # the saved model that filled the table, if it was not fitted
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """A check that has not been made is None. A trust check that cannot be made is the reason."""
+
+    run: Run
+    origin: Origin
+    options: ExportOptions = field(default_factory=ExportOptions)
+    trust: Trust | str | None = None
+    diagnostics: Diagnostics | None = None
+    means: pd.DataFrame | None = None
+    stability: Stability | None = None

@@ -1,0 +1,50 @@
+"""Python that repeats a run. Every name and value goes through repr, so it stays data."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from stsrgl.export.results import Results
+
+_LINE_LENGTH = 88
+
+
+def snippet(results: Results) -> str:
+    run, origin, options = results.run, results.origin, results.options
+    method, filled = run.fit.method, "fit.filled"
+    lines = ["import stsrgl"]
+    if options.max_gap is not None:
+        lines.append("from stsrgl.export.tables import filled_table")
+        filled = f"filled_table(fit, max_gap={options.max_gap})"
+    lines += ["", origin.table_code]
+    if origin.model_file is None:
+        # The open settings are chosen again, the same way, which gives the very same fit.
+        fixed = {key: value for key, value in run.requested.to_dict().items() if value is not None}
+        lines.append(call("fit = stsrgl.fit", ["table"], fixed))
+    else:
+        lines.append(f"fit = stsrgl.load({origin.model_file!r}).apply(table)")
+    lines.append("")
+    if "signal" in method.outputs:
+        lines.append(f"filled = {filled}")
+    if method.posterior:
+        lines.append(f"lower, upper = fit.interval({options.level!r})")
+    if "laplacian" in method.outputs:
+        lines.append("edges = fit.edges")
+    if "transition" in method.outputs:
+        lines.append("arrows = fit.arrows")
+    return "\n".join(lines) + "\n"
+
+
+def reading_code(files: Sequence[str], coordinates: str | None, options: Mapping[str, Any]) -> str:
+    """The line that reads these files into `table`."""
+    named = {"coordinates": coordinates, **options} if coordinates else options
+    source = repr(files[0] if len(files) == 1 else list(files))
+    return call("table = stsrgl.read", [source], named) + ".values"
+
+
+def call(function: str, arguments: Sequence[str], keywords: Mapping[str, Any]) -> str:
+    """A call on one line, or with a line per argument if that is too long."""
+    parts = [*arguments, *(f"{name}={value!r}" for name, value in keywords.items())]
+    line = f"{function}({', '.join(parts)})"
+    if len(line) <= _LINE_LENGTH:
+        return line
+    return f"{function}(\n" + "".join(f"    {part},\n" for part in parts) + ")"

@@ -1,0 +1,72 @@
+"""The filled table and its companions, shaped as they are written."""
+
+from collections.abc import Hashable
+
+import numpy as np
+import pandas as pd
+
+from stsrgl.errors import InputError
+from stsrgl.experiments.gaps import too_long
+from stsrgl.problem import Array
+from stsrgl.result import Fit
+
+
+def filled_table(fit: Fit, max_gap: int | None = None) -> pd.DataFrame:
+    """`fit.filled`, with every gap of more than `max_gap` steps left empty."""
+    return fit.filled if max_gap is None else fit.filled.mask(too_long(fit.table, max_gap))
+
+
+def fillable(table: pd.DataFrame, max_gap: int | None) -> Array:
+    """(T, n) True in the cells that get a fill."""
+    missing = table.isna().to_numpy()
+    return missing & ~missing.all(axis=0) & ~too_long(table, max_gap)
+
+
+def fill_counts(table: pd.DataFrame, max_gap: int | None) -> str:
+    """A sentence on how many cells were filled, and how many were not."""
+    missing, filled = int(table.isna().to_numpy().sum()), int(fillable(table, max_gap).sum())
+    if not missing:
+        return "The table has no gaps."
+    counted = f"Filled {filled:,} of {table.size:,} cells ({filled / table.size:.1%})"
+    if filled == missing:
+        return f"{counted}."
+    longer = "" if max_gap is None else f"gaps longer than {max_gap:,} steps or "
+    return f"{counted}, and left {missing - filled:,} empty in {longer}sensors with no readings."
+
+
+def wide(table: pd.DataFrame) -> pd.DataFrame:
+    """The time first, then a column per sensor."""
+    names = sensor_names(table.columns)
+    heading = _time_heading(table.index)
+    while heading in names:
+        heading += "_"
+    shaped = table.set_axis(names, axis=1)
+    return shaped.set_axis(table.index.to_flat_index().rename(heading)).reset_index()
+
+
+def long(like: pd.DataFrame, keep: Array | None = None, **columns: Array) -> pd.DataFrame:
+    """A row per cell, or per cell in `keep`: time, sensor, and one column per (T, n) array."""
+    row, sensor = np.nonzero(np.ones(like.shape, bool) if keep is None else keep)
+    return pd.DataFrame(
+        {
+            _time_heading(like.index): like.index.to_flat_index()[row],
+            "sensor": pd.Categorical.from_codes(sensor, sensor_names(like.columns)),
+            **{name: values[row, sensor] for name, values in columns.items()},
+        }
+    )
+
+
+def label_text(label: Hashable) -> str:
+    return " / ".join(map(label_text, label)) if isinstance(label, tuple) else str(label)
+
+
+def sensor_names(sensors: pd.Index) -> pd.Index:
+    names = pd.Index([label_text(sensor) for sensor in sensors])
+    if names.has_duplicates:
+        repeated = names[names.duplicated()][0]
+        raise InputError(f"Two sensors would both be written as {repeated!r}. Rename one.")
+    return names
+
+
+def _time_heading(index: pd.Index) -> str:
+    return "step" if index.dtype.kind in "iu" else "time"

@@ -1,0 +1,65 @@
+"""Headings, captions and readable tables, shared by the Results page and the report."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from stsrgl.experiments.trust import Trust
+from stsrgl.export.tables import label_text
+from stsrgl.figures import trust as figures
+
+HOW_CHECKED = (
+    "About a tenth of the readings were hidden, in the shape of the table's own gaps. The model "
+    "was then chosen and fitted again without them. Gaps that arise because a value was unusual "
+    "are harder than these."
+)
+HOW_MODEL_CHECKED = (
+    "About a tenth of the readings were hidden, in the shape of the table's own gaps, and filled "
+    "by the saved model. Readings that it had learned from were not scored."
+)
+HOW_SUMMARIZED = (
+    "Each figure is worked out on many plausible complete tables, and its interval is their "
+    "spread. A period is partial if the table begins or ends inside it or a gap in it stays empty."
+)
+HOW_RESAMPLED = (
+    "A block bootstrap: each refit has the same settings and a random half of the time blocks. "
+    "Stability is the share of refits in which a link keeps its sign and a quarter of its weight."
+)
+
+
+def trust_figures(trust: Trust, unit: str) -> Iterator[tuple[str, str, go.Figure]]:
+    """Each chart of the trust check, with its heading and how to read it."""
+    yield "Error per sensor", "Lower is better.", figures.sensor_error_figure(trust, unit)
+    yield (
+        "Error by gap length",
+        "Use this to choose the longest gap to fill.",
+        figures.gap_error_figure(trust, unit),
+    )
+    yield (
+        "Fills against truth",
+        "A perfect fill lies on the dotted line.",
+        figures.fill_truth_figure(trust, unit),
+    )
+    if trust.bounds:
+        yield (
+            "Do the intervals hold?",
+            "Points under the dotted line mean intervals that are too narrow.",
+            figures.coverage_figure(trust),
+        )
+
+
+def periods_in(means: pd.DataFrame) -> dict[str, str]:
+    """The title of each kind of period in a summary, the shortest first."""
+    titles = {"month": "Months", "year": "Years", "all": "Whole table"}
+    return {kind: titles[kind] for kind in means["kind"].unique()}
+
+
+def readable(table: pd.DataFrame) -> pd.DataFrame:
+    """A table to show: headings in words, and labels and times as text."""
+    shown = table.reset_index(drop=True)
+    for name in shown.columns.intersection(["sensor", "source", "target"]):
+        shown[name] = shown[name].astype(object).map(label_text)
+    if "time" in shown:
+        shown["time"] = shown["time"].astype(str)
+    return shown.rename(columns=lambda name: name.replace("_", " ").capitalize())

@@ -1,0 +1,34 @@
+"""One sensor's means, or its days over a limit, period by period."""
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from stsrgl.figures import theme
+from stsrgl.figures.trust import HEIGHT
+
+
+def period_figure(rows: pd.DataFrame, column: str, title: str) -> go.Figure:
+    """`column` of some rows of a summary, with its interval. Partly covered periods are hollow."""
+    figure = theme.styled(
+        height=HEIGHT,
+        showlegend=bool(rows["partial"].any()),
+        xaxis={"type": "category", "categoryarray": list(rows["period"]), "nticks": 13},
+        yaxis={"title": title} | ({} if column == "mean" else {"rangemode": "tozero"}),
+    )
+    for partial, group in rows.groupby("partial"):
+        bars = None
+        if f"{column}_lower" in group:
+            above, below = (group[f"{column}_{end}"] - group[column] for end in ("upper", "lower"))
+            bars = {"array": above, "arrayminus": -below, "thickness": 1.5}
+        figure.add_scatter(
+            x=group["period"],
+            y=group[column],
+            error_y=bars,
+            customdata=group[["readings", "fills"]],
+            name="Partly covered" if partial else "Fully covered",
+            mode="markers",
+            marker={"color": theme.FILL, "size": 8, "symbol": "circle" + "-open" * bool(partial)},
+            hovertemplate="%{x}: %{y:.4g}<br>from %{customdata[0]} readings and "
+            "%{customdata[1]} fills<extra></extra>",
+        )
+    return figure

@@ -1,0 +1,198 @@
+"""A run in one file: an uncompressed zip of `run.json` and NumPy arrays, with no pickle."""
+
+import io
+import json
+import zipfile
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from os import PathLike
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
+
+from stsrgl.api import configure
+from stsrgl.data.dataset import Dataset
+from stsrgl.errors import InputError
+from stsrgl.files import atomic_write
+from stsrgl.labels import decode_index, decode_label, encode_index, encode_label
+from stsrgl.methods.registry import find_method
+from stsrgl.problem import Array, Scaling, Snapshot
+from stsrgl.result import Fit
+from stsrgl.settings import Settings
+from stsrgl.tables import as_table
+
+FORMAT, VERSION, SUFFIX = "stsrgl run", 1, ".stsrgl"
+
+_MANIFEST = "run.json"
+_SCALING = ("center", "scale", "modelled")
+_ESTIMATES = ("signal", "laplacian", "transitions", "precision", "nonnegative")
+_PARAMETER = "parameters/"
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """A fit, the data that it describes, and the settings as they were before any were chosen."""
+
+    fit: Fit
+    dataset: Dataset
+    requested: Settings
+
+    @classmethod
+    def of(
+        cls, fit: Fit, dataset: Dataset | None = None, requested: Settings | None = None
+    ) -> "Run":
+        """Without `requested`, every setting that the method can choose counts as chosen."""
+        if requested is None:
+            declared = fit.settings.declarations().values()
+            requested = fit.settings.replace(**{s.name: None for s in declared if s.automatic})
+        dataset = dataset or Dataset("Your table", fit.table)
+        nodes = dataset.nodes.reindex(fit.table.columns)
+        return cls(fit, replace(dataset, values=fit.table, nodes=nodes), requested)
+
+    def applied_to(self, dataset: Dataset) -> "Run":
+        """This run's model on other rows. What they do not say of the sensors comes from here."""
+        fit = self.fit.apply(dataset.values)
+        # Not a refusal, because files spell one unit in many ways.
+        if dataset.unit and self.dataset.unit not in ("", dataset.unit):
+            note = f"The model is in {self.dataset.unit}, but these rows are in {dataset.unit}."
+            fit = replace(fit, snapshot=replace(fit.snapshot, notes=(note, *fit.snapshot.notes)))
+        nodes = dataset.nodes.combine_first(self.dataset.nodes)
+        known = replace(dataset, nodes=nodes, unit=dataset.unit or self.dataset.unit)
+        return Run.of(fit, known, self.requested)
+
+
+def save(fit: Fit, path: str | PathLike[str], dataset: Dataset | None = None) -> None:
+    """Write a fit to one file. `dataset` adds its name, coordinates, unit and credit."""
+    if not isinstance(fit, Fit):
+        raise InputError("Give the fit first, then the file: stsrgl.save(fit, path).")
+    with atomic_write(Path(path)) as temporary, temporary.open("wb") as file:
+        write_run(Run.of(fit, dataset), file)
+
+
+def load(path: str | PathLike[str]) -> Fit:
+    """Open a saved fit. Nothing is refitted, and no code in the file can run."""
+    return load_run(path).fit
+
+
+def load_run(path: str | PathLike[str]) -> Run:
+    """Like `load`, with the name, coordinates, unit and credit too."""
+    try:
+        with Path(path).open("rb") as file:
+            return read_run(file, str(path))
+    except OSError as error:
+        raise InputError(f"Cannot open {path}: {error.strerror}.") from error
+
+
+def write_run(run: Run, file: IO[bytes]) -> None:
+    fit, snapshot, dataset = run.fit, run.fit.snapshot, run.dataset
+    named = {
+        "table": fit.table.to_numpy(),
+        **{name: getattr(fit.scaling, name) for name in _SCALING},
+        **{name: getattr(snapshot, name) for name in _ESTIMATES},
+        **{_PARAMETER + name: array for name, array in snapshot.parameters.items()},
+    }
+    arrays = {name: np.asarray(array) for name, array in named.items() if array is not None}
+    manifest = {
+        "format": FORMAT,
+        "version": VERSION,
+        "written_by": f"stsrgl {version('stsrgl')}",
+        "about": {"name": dataset.name, "unit": dataset.unit, "credit": dataset.credit},
+        "settings": fit.settings.to_dict(),
+        "requested": run.requested.to_dict(),
+        "index": encode_index(fit.table.index),
+        "columns": encode_index(fit.table.columns),
+        "nodes": [encode_index(pd.Index(column)) for _, column in dataset.nodes.items()],
+        "arrays": list(arrays),
+        "state": {
+            "iteration": snapshot.iteration,
+            "objective": snapshot.objective,
+            "changes": dict(snapshot.changes),
+            "stage": snapshot.stage,
+            "progress": snapshot.progress,
+            "converged": snapshot.converged,
+        },
+        "notes": snapshot.notes,
+        "trace": [{key: encode_label(value) for key, value in row.items()} for row in fit.trace],
+    }
+    # A ZipInfo carries no clock time, so the same run always gives the same bytes.
+    with zipfile.ZipFile(file, "w") as archive:
+        text = json.dumps(manifest, default=np.generic.item)
+        archive.writestr(zipfile.ZipInfo(_MANIFEST), text)
+        for name, array in arrays.items():
+            with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
+
+
+def read_run(file: IO[bytes], name: str) -> Run:
+    """Open a run from a seekable file. `name` is what error messages call it."""
+    try:
+        size = file.seek(0, io.SEEK_END)
+        with zipfile.ZipFile(file) as archive:
+            # Since nothing is compressed, a small file cannot ask for much memory.
+            if sum(member.file_size for member in archive.infolist()) > size:
+                raise ValueError("the members are larger than the file")
+            manifest = json.loads(archive.read(_MANIFEST))
+            if manifest["format"] != FORMAT:
+                raise ValueError("another format")
+            if manifest["version"] > VERSION:
+                raise InputError("a newer stsrgl saved it. Upgrade stsrgl.")
+            # Reading a member whole is what checks its checksum.
+            arrays = {
+                key: np.load(io.BytesIO(archive.read(f"{key}.npy")), allow_pickle=False)
+                for key in manifest["arrays"]
+            }
+        return _restored(manifest, arrays)
+    except InputError as error:
+        raise InputError(f"Cannot open {name}: {error}") from error
+    except Exception as error:  # zipfile, json, NumPy and pandas each fail in several ways
+        raise InputError(
+            f"Cannot open {name}: it is not a saved run, or it is damaged or cut short. "
+            "Copy it again, or save the run again."
+        ) from error
+
+
+def _restored(manifest: dict[str, Any], arrays: dict[str, Array]) -> Run:
+    _check_shapes(arrays)
+    labels = decode_index(manifest["index"]), decode_index(manifest["columns"])
+    table = as_table(pd.DataFrame(arrays["table"], *labels, copy=False))
+    settings, requested = (_settings(**manifest[key]) for key in ("settings", "requested"))
+    snapshot = Snapshot(
+        **manifest["state"],
+        **{name: arrays.get(name) for name in _ESTIMATES},  # type: ignore[arg-type]
+        settings=settings,
+        notes=tuple(map(str, manifest["notes"])),
+        parameters={
+            name.removeprefix(_PARAMETER): array
+            for name, array in arrays.items()
+            if name.startswith(_PARAMETER)
+        },
+    )
+    scaling = Scaling(*(arrays[name] for name in _SCALING))
+    trace = tuple({key: decode_label(row[key]) for key in row} for row in manifest["trace"])
+    fit = Fit(table, find_method(settings.method), settings, scaling, snapshot, trace)
+    nodes = pd.DataFrame(
+        {each.name: each for each in map(decode_index, manifest["nodes"])}, table.columns
+    )
+    name, unit, credit = (str(manifest["about"][key]) for key in ("name", "unit", "credit"))
+    return Run(fit, Dataset(name, table, nodes, unit, credit), requested)
+
+
+def _settings(method: str, **values: Any) -> Settings:
+    return configure(method, None, **values)
+
+
+def _check_shapes(arrays: dict[str, Array]) -> None:
+    steps, columns = arrays["table"].shape
+    modelled = int(arrays["modelled"].sum())
+    expected = {
+        **dict.fromkeys(_SCALING, (columns,)),
+        "signal": (steps, modelled),
+        "laplacian": (modelled, modelled),
+        "precision": (modelled, modelled),
+        "transitions": (len(arrays.get("transitions", ())), modelled, modelled),
+        "nonnegative": (modelled,),
+    }
+    if any(arrays[name].shape != shape for name, shape in expected.items() if name in arrays):
+        raise ValueError("the arrays do not fit the table")
