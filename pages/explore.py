@@ -3,11 +3,24 @@
 import streamlit as st
 
 from stsrgl.dashboard import picker, state
-from stsrgl.dashboard.page import page
+from stsrgl.dashboard.explore.controls import damage_section, method_section
+from stsrgl.dashboard.explore.notes import headline, notes
+from stsrgl.dashboard.live.runs import start_run
+from stsrgl.dashboard.live.view import show_run
+from stsrgl.dashboard.page import page, sentences
 
 with page("Explore", heading=False):
-    with st.sidebar:
-        picker.data_picker()
-        picker.damage_controls()
+    # The picture comes first, so that it does not wait for the controls to be drawn.
+    run = None
+    with sentences():
+        run = start_run(state.scene(), "explore")
+        headline(run)
+        show_run(run, editable=True)
+        notes(run)
+
     state.write_link()
-    st.dataframe(state.damaged().table)
+    with st.sidebar:
+        with sentences():
+            picker.data_picker()
+        damage_section()
+        method_section(run)

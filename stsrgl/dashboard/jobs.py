@@ -94,6 +94,16 @@ def discard(slot: str) -> None:
         job.cancel()
 
 
+def is_shared(slot: str, key: Hashable) -> bool:
+    """Whether a public job is already under way or finished on this server."""
+    return _pool().shares((slot, key))
+
+
+def spare_workers() -> int:
+    """Negative when jobs are waiting."""
+    return _pool().spare_workers()
+
+
 def follow(
     job: Job,
     draw: Callable[[Job], object] | None = None,

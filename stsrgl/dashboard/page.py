@@ -14,13 +14,14 @@ from stsrgl.dashboard.url import to_query
 from stsrgl.data.samples import app_folder
 from stsrgl.errors import InputError
 
+# No icons: Streamlit would fetch a page's icon from Google, as the tab's picture.
 PAGES = {
-    "explore": ("Explore", ":material/hub:"),
-    "data": ("Data", ":material/table:"),
-    "results": ("Results", ":material/fact_check:"),
-    "compare": ("Compare", ":material/leaderboard:"),
-    "graph_learning": ("Graph learning", ":material/share:"),
-    "learn": ("Learn", ":material/school:"),
+    "explore": "Explore",
+    "data": "Data",
+    "results": "Results",
+    "compare": "Compare",
+    "graph_learning": "Graph learning",
+    "learn": "Learn",
 }
 _STYLE = f"<style>{Path(__file__).with_name('page.css').read_text(encoding='utf-8')}</style>"
 
@@ -79,10 +80,9 @@ def _script(name: str) -> Path:
 
 
 def _page(name: str) -> Any:
-    title, icon = PAGES[name]
     home = name == "explore"
     return st.Page(
-        _script(name), title=title, icon=icon, url_path="home" if home else name, default=home
+        _script(name), title=PAGES[name], url_path="home" if home else name, default=home
     )
 
 

@@ -91,6 +91,13 @@ class Pool:
                 self._unstarted = deque(each for each in self._unstarted if each[0] is not task)
                 self._lock.notify_all()
 
+    def shares(self, key: Hashable) -> bool:
+        return key in self._shared
+
+    def spare_workers(self) -> int:
+        with self._lock:
+            return self.workers - sum(task.watchers > 0 for task in self._turns)
+
     def _admit(self) -> None:
         while self._unstarted and len(self._turns) < self.workers * _STARTED_PER_WORKER:
             queued = self._unstarted.popleft()

@@ -38,7 +38,7 @@ def change(**fields: Any) -> None:
     old = scene()
     new = replace(old, **fields)
     if (new.source, new.synthetic) != (old.source, old.synthetic):
-        new = replace(new, **({"rows": None, "sensors": (), "knocked_out": ()} | fields))
+        new = replace(replace(new, rows=None, sensors=(), knocked_out=()), **fields)
     elif new.rows != old.rows:
         new = replace(new, knocked_out=())
     st.session_state["scene"] = new

@@ -17,9 +17,12 @@ Group = TypeVar("Group", bound=Declared)
 _ROUND_NUMBERS = (1, 1.5, 2, 3, 5, 7)
 
 
-def chart(figure: go.Figure, key: str | None = None, **options: Any) -> Any:
+def chart(
+    figure: go.Figure, key: str | None = None, *, toolbar: bool = True, **options: Any
+) -> Any:
     """`st.plotly_chart`, with no button that leads off the machine."""
-    return st.plotly_chart(figure, key=key, config=CONFIG, **options)
+    config = CONFIG if toolbar else CONFIG | {"displayModeBar": False}
+    return st.plotly_chart(figure, key=key, config=config, **options)
 
 
 def edit(
@@ -77,7 +80,9 @@ def control(
     else:
         low, high = setting.slider_range
         low, high = setting.kind(min(low, shown)), setting.kind(max(high, shown))
-        style = {} if setting.kind is int else {"step": _step(setting), "format": "%.3g"}
+        style: dict[str, Any] = (
+            {} if setting.kind is int else {"step": _step(setting), "format": "%.3g"}
+        )
         show(st.slider, shown, min_value=low, max_value=high, **style)
 
 
@@ -119,5 +124,5 @@ def _step(setting: Setting) -> float:
     return max(step, 1) if setting.kind is int else step
 
 
-def _label(stop: float | None) -> str:
+def _label(stop: Any) -> str:
     return "auto" if stop is None else f"{stop:.0f}" if stop >= 1000 else f"{stop:.3g}"

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import coo_array, sparray
 
 from stsrgl.figures import theme
 from stsrgl.problem import Array
@@ -19,7 +20,7 @@ class Stroke:
     dash: str = "solid"
 
 
-_STRENGTHS = ((0.8, 0.45), (1.5, 0.7), (2.6, 0.9))  # width and opacity, weak to strong
+_STRENGTHS = ((0.7, 0.45), (1.2, 0.7), (2.0, 0.9))  # width and opacity, weak to strong
 STROKES = (
     *(Stroke("positive", theme.POSITIVE, *strength) for strength in _STRENGTHS),
     *(Stroke("negative", theme.NEGATIVE, *strength, "4px,2px") for strength in _STRENGTHS),
@@ -57,20 +58,19 @@ def strongest_lag(transitions: Array) -> Array:
     return np.take_along_axis(transitions, np.abs(transitions).argmax(axis=0)[None], axis=0)[0]
 
 
-def edges_of(weights: Array, directed: bool) -> Edges:
+def edges_of(weights: Array | sparray, directed: bool) -> Edges:
     """The non-zero entries off the diagonal. `weights[i, j]` is the arrow j → i."""
-    target, source = np.nonzero(weights)
-    kept = target != source if directed else target > source
-    order = np.argsort(-np.abs(weights[target[kept], source[kept]]))
-    target, source = target[kept][order], source[kept][order]
-    weight = weights[target, source]
+    entries = coo_array(weights)
+    kept = np.flatnonzero(entries.row != entries.col if directed else entries.row > entries.col)
+    kept = kept[np.argsort(-np.abs(entries.data[kept]))]
+    target, source, weight = entries.row[kept], entries.col[kept], entries.data[kept]
     if directed:
         rank = _occurrence(target)
     else:
         rank = _occurrence(np.column_stack([source, target]).ravel()).reshape(-1, 2).min(axis=1)
     # Strokes are relative to a typical strong edge, so that one outlier does not fade the rest.
     strong = np.quantile(np.abs(weight[rank == 1]), 0.8) if len(weight) else 1.0
-    strength = np.digitize(np.abs(weight), [0.3 * strong, 0.7 * strong])
+    strength = np.digitize(np.abs(weight), [0.35 * strong, 0.8 * strong])
     return Edges(source, target, weight, rank, strength + len(_STRENGTHS) * (weight < 0))
 
 

@@ -1,7 +1,5 @@
 """A learned graph as a network or as a heat map."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -9,12 +7,11 @@ import plotly.graph_objects as go
 from stsrgl.figures import theme
 from stsrgl.figures.edges import STROKES, Edges, Stroke, edges_of, weights_of
 from stsrgl.figures.places import Places, place
+from stsrgl.figures.theme import Spec
 from stsrgl.problem import Array
 
-Trace = dict[str, Any]
-
 BEND = 0.14  # how far an arrow bows to its left, as a share of its length
-MOST_EDGES = 3000
+_MOST_EDGES = 3000
 _MOST_CELLS_ACROSS = 250
 
 
@@ -53,25 +50,31 @@ def directed_figure(
 def matrix_figure(matrix: pd.DataFrame, *, laplacian: bool = False, height: int = 420) -> go.Figure:
     """A heat map of a transition matrix, or of a Laplacian's edge weights."""
     values, step = pooled(weights_of(matrix.to_numpy()) if laplacian else matrix.to_numpy())
-    names = [theme.escape(name) for name in matrix.columns[::step]]
+    trace, layout = heat_map(matrix.columns[::step], directed=not laplacian)
     limit = colour_limit(values)
-    heat = go.Heatmap(
-        z=values,
-        x=names,
-        y=names,
-        zmin=-limit,
-        zmax=limit,
-        colorscale=theme.DIVERGING,
-        colorbar={"thickness": 10, "outlinewidth": 0},
-        hovertemplate="%{x} " + ("and" if laplacian else "→") + " %{y}: %{z:.3g}<extra></extra>",
-    )
-    axis = {"type": "category", "showgrid": False, "showticklabels": len(names) <= 30}
-    return theme.styled(
-        height=height,
-        margin={"t": 8},
-        xaxis={**axis, "constrain": "domain"},
-        yaxis={**axis, "autorange": "reversed", "scaleanchor": "x", "constrain": "domain"},
-    ).add_trace(heat)
+    heat = go.Heatmap(trace, z=values, zmin=-limit, zmax=limit)
+    return theme.styled(height=height, **layout).add_trace(heat)
+
+
+def heat_map(sensors: pd.Index, directed: bool) -> tuple[Spec, Spec]:
+    """The trace and the layout of a sensor × sensor heat map, without its values."""
+    names = [theme.escape(name) for name in sensors]
+    trace = {
+        "type": "heatmap",
+        "x": names,
+        "y": names,
+        "colorscale": theme.DIVERGING,
+        "colorbar": {"thickness": 10, "outlinewidth": 0},
+        "hovertemplate": "%{x} " + ("→" if directed else "and") + " %{y}: %{z:.2~g}<extra></extra>",
+    }
+    axis = {
+        "type": "category",
+        "showgrid": False,
+        "showticklabels": len(names) <= 20,
+        "constrain": "domain",
+    }
+    rows = {**axis, "autorange": "reversed", "scaleanchor": "x"}
+    return trace, {"margin": {"t": 8}, "xaxis": axis, "yaxis": rows}
 
 
 def pooled(matrix: Array) -> tuple[Array, int]:
@@ -92,7 +95,7 @@ def colour_limit(matrix: Array) -> float:
 
 
 SELF_DEPENDENCE = {
-    "colorscale": [[0, theme.VERMILION], [0.5, "#c9ced6"], [1, "#00684c"]],
+    "colorscale": [[0, theme.VERMILION], [0.5, "#aab1bb"], [1, "#00684c"]],
     "cmin": -1,
     "cmax": 1,
 }
@@ -110,7 +113,7 @@ def node_size(count: int) -> float:
     return float(np.clip(85 / np.sqrt(count), 3, 16))
 
 
-def node_traces(sensors: pd.Index, nodes: pd.DataFrame | None, places: Places) -> list[Trace]:
+def node_traces(sensors: pd.Index, nodes: pd.DataFrame | None, places: Places) -> list[Spec]:
     """One trace of dots per group. `customdata` has each dot's column number."""
     labels = np.array([theme.escape(label) for label in sensor_labels(sensors, nodes)])
     groups = pd.Series("", sensors)
@@ -146,7 +149,7 @@ def node_traces(sensors: pd.Index, nodes: pd.DataFrame | None, places: Places) -
     return traces
 
 
-def map_traces(places: Places) -> list[Trace]:
+def map_traces(places: Places) -> list[Spec]:
     return [
         {
             "x": line[:, 0].astype(np.float32),
@@ -162,7 +165,7 @@ def map_traces(places: Places) -> list[Trace]:
     ]
 
 
-def stroke_trace(stroke: Stroke) -> Trace:
+def _stroke_trace(stroke: Stroke) -> Spec:
     """An empty trace in one stroke."""
     colour = theme.translucent(stroke.colour, stroke.opacity)
     return {
@@ -174,7 +177,7 @@ def stroke_trace(stroke: Stroke) -> Trace:
     }
 
 
-def plane_layout(places: Places) -> dict[str, Any]:
+def plane_layout(places: Places) -> Spec:
     """Hidden axes of equal scale around the nodes."""
     low, high = places.points.min(axis=0), places.points.max(axis=0)
     margin = (0.04 if len(places.points) > 12 else 0.15) * ((high - low).max() or 1)
@@ -189,9 +192,9 @@ def plane_layout(places: Places) -> dict[str, Any]:
 
 
 def _network(
-    edges: Edges, directed: bool, dots: list[Trace], places: Places, per_node: int | None
+    edges: Edges, directed: bool, dots: list[Spec], places: Places, per_node: int | None
 ) -> go.Figure:
-    shown = (edges if per_node is None else edges[edges.rank <= per_node])[:MOST_EDGES]
+    shown = (edges if per_node is None else edges[edges.rank <= per_node])[:_MOST_EDGES]
     traces = map_traces(places)
     for number in np.unique(shown.stroke):
         batch, stroke = shown[shown.stroke == number], STROKES[number]
@@ -199,7 +202,7 @@ def _network(
         along = np.append(np.linspace(0, 1, 7 if directed else 2), np.nan)
         bow = 4j * BEND * directed * along * (1 - along)
         path = start[:, None] + (end - start)[:, None] * (along + bow)
-        traces.append(stroke_trace(stroke) | _coordinates(path))
+        traces.append(_stroke_trace(stroke) | _coordinates(path))
         if directed:
             traces.append(_arrowheads(path[:, -3:-1], stroke, len(places.points)))
     noun = "arrows" if directed else "edges"
@@ -208,14 +211,16 @@ def _network(
         count += "; dashed ones are negative"
     corner = {"xref": "paper", "yref": "paper", "x": 0, "y": 0, "showarrow": False}
     figure = theme.styled(**plane_layout(places), annotations=[{"text": count, **corner}])
+    if len(dots) > 1:
+        figure.update_layout(margin={"t": 28}, legend={"yanchor": "bottom"})
     return figure.add_traces([go.Scatter(trace) for trace in traces + dots])
 
 
-def _coordinates(path: Array) -> Trace:
+def _coordinates(path: Array) -> Spec:
     return {"x": path.real.ravel().astype(np.float32), "y": path.imag.ravel().astype(np.float32)}
 
 
-def _arrowheads(last_stretch: Array, stroke: Stroke, nodes: int) -> Trace:
+def _arrowheads(last_stretch: Array, stroke: Stroke, nodes: int) -> Spec:
     marker = {
         "symbol": "arrow",
         "angleref": "previous",
@@ -225,4 +230,6 @@ def _arrowheads(last_stretch: Array, stroke: Stroke, nodes: int) -> Trace:
         "opacity": stroke.opacity,
         "line": {"width": 0},
     }
-    return stroke_trace(stroke) | _coordinates(last_stretch) | {"mode": "markers", "marker": marker}
+    return (
+        _stroke_trace(stroke) | _coordinates(last_stretch) | {"mode": "markers", "marker": marker}
+    )

@@ -1,0 +1,85 @@
+"""The sidebar's damage and method controls."""
+
+import streamlit as st
+
+from stsrgl.api import configure
+from stsrgl.dashboard import picker, state
+from stsrgl.dashboard.explore.penalty_curve import penalty_curve
+from stsrgl.dashboard.live.runs import Run
+from stsrgl.dashboard.widgets import bound, controls
+from stsrgl.data.damage import Damage
+from stsrgl.methods.registry import METHODS
+from stsrgl.settings import Settings
+
+_MAIN_METHODS = {"em": "Default (EM)", "bsum": "Algorithm 1"}
+_MAIN_DAMAGE = ("sampling_rate", "noise_variance")
+
+
+def damage_section() -> None:
+    picker.damage_controls(_MAIN_DAMAGE)
+    with st.expander("Outages and blackouts"):
+        picker.damage_controls(name for name in Damage.declarations() if name not in _MAIN_DAMAGE)
+
+
+def method_section(run: Run | None) -> None:
+    """The method and its settings, penalties first."""
+    settings = state.scene().settings
+    main = {name: label for name, label in _MAIN_METHODS.items() if name in METHODS}
+    bound(
+        st.segmented_control,
+        settings.method if settings.method in main else None,
+        key="scene.method",
+        on_change=_use_method,
+        label="Method",
+        options=list(main),
+        format_func=main.get,
+        width="stretch",
+        help="EM chooses its own settings and says how sure it is. Algorithm 1 is the paper's.",
+    )
+    declared = settings.declarations()
+    penalties = [name for name, each in declared.items() if "penalty" in each.label.lower()]
+    advanced = [name for name, each in declared.items() if each.advanced and name not in penalties]
+    chosen = _last_choices(settings, run)
+
+    def show(names: list[str]) -> None:
+        controls(
+            f"scene.{settings.method}", settings, picker.setter("settings"), names, chosen=chosen
+        )
+
+    for name in penalties:
+        show([name])
+        penalty_curve(declared[name], run)
+    show([name for name in declared if name not in penalties + advanced])
+    with st.expander("More settings and methods"):
+        show(advanced)
+        bound(
+            st.selectbox,
+            settings.method,
+            key="scene.any_method",
+            on_change=_use_method,
+            label="Any method",
+            options=list(METHODS),
+            format_func=lambda name: METHODS[name].title,
+        )
+    st.button(
+        "Reset the settings",
+        on_click=lambda: state.change(settings=configure(settings.method)),
+        disabled=settings == configure(settings.method),
+        width="stretch",
+    )
+
+
+def _use_method(name: str | None) -> None:
+    """Switch method, and come back to a method as it was left."""
+    left = st.session_state.setdefault("settings by method", {})
+    left[state.scene().settings.method] = state.scene().settings
+    if name:
+        state.change(settings=left.get(name) or configure(name))
+
+
+def _last_choices(settings: Settings, run: Run | None) -> Settings | None:
+    """Sliders stay at the previous choices while the method makes new ones."""
+    choices = st.session_state.setdefault("choices by method", {})
+    if run and run.chosen:
+        choices[settings.method] = run.chosen
+    return choices.get(settings.method)

@@ -1,0 +1,45 @@
+"""The words around the live view: what is on show, and how to read it."""
+
+import streamlit as st
+
+from stsrgl.dashboard.live.runs import Run
+from stsrgl.dashboard.method_card import method_card
+from stsrgl.dashboard.text import plain
+from stsrgl.methods.registry import find_method
+
+_READING = """
+- **Moving together** joins sensors whose surprises coincide within one time step, after allowing
+  for all the other sensors. A dashed edge is negative: one goes up as the other goes down.
+- **Who leads whom** has an arrow where one sensor's past helps to predict another. An arrow is not
+  proof of a cause. The method never sees the coordinates.
+- **The series** shows what the method was given in grey, what was hidden from it in orange, and its
+  fills in blue. Only readings hidden on purpose are scored; those that were really missing are not.
+- **The graph scores** count entries under 5% of the largest as absent.
+- Click a sensor to open it, and shift-click to add it. The address bar holds this view's data,
+  damage and settings, so a link to a sample or to synthetic data gives everyone the same result.
+"""
+
+
+def headline(run: Run) -> None:
+    steps, sensors = run.dataset.values.shape
+    hidden, readings = run.damaged.hidden.sum(), run.dataset.values.count().sum()
+    facts = [f"{sensors:,} sensors × {steps:,} steps"]
+    if (missing := 1 - readings / (steps * sensors)) >= 0.005:
+        facts.append(f"{missing:.0%} really missing")
+    if hidden:
+        facts.append(f"{hidden:,} readings ({hidden / readings:.0%}) hidden to test the fills")
+    else:
+        facts.append("nothing hidden, so the fills are not scored")
+    st.markdown(f"**{plain(run.dataset.name)}** &ensp; :gray[{' · '.join(facts)}]")
+
+
+def notes(run: Run) -> None:
+    for note in run.fit.notes if run.fit else ():
+        st.caption(f":material/info: {plain(note)}")
+    with st.expander("How to read this page"):
+        st.markdown(_READING)
+    method = find_method(run.scene.settings.method)
+    with st.expander(f"The method: {plain(method.title)}"):
+        method_card(method)
+    if run.dataset.credit:
+        st.caption(plain(run.dataset.credit))

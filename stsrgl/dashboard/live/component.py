@@ -1,0 +1,34 @@
+"""Mount the browser's half of the live view."""
+
+from pathlib import Path
+
+import plotly
+import streamlit as st
+from streamlit.components.v1 import declare_component
+from streamlit.components.v2.types import ComponentRenderer
+
+# A version 2 component lives in the page, but can serve no files of its own without a build
+# step. Declaring a folder as a version 1 component serves it, here the modules and plotly.js.
+_FOLDERS = {
+    "web": Path(__file__).with_name("web"),
+    f"plotly-{plotly.__version__}": Path(plotly.__file__).with_name("package_data"),
+}
+_LOADER = """
+const [web, plotly] = %s.map((name) => new URL(`component/${name}/`, document.baseURI));
+const main = import(new URL("main.js", web));
+export default (component) => void main.then(({ show }) => show(component, plotly));
+"""
+
+
+@st.cache_resource(show_spinner=False)
+def _renderer() -> ComponentRenderer:
+    names = [declare_component(name, path=folder).name for name, folder in _FOLDERS.items()]
+    return st.components.v2.component("stsrgl_live", js=_LOADER % names, isolate_styles=False)
+
+
+def mount(key: str, reply: bytes) -> None:
+    _renderer()(key=key, data=reply, on_ask_change=lambda: None)
+
+
+def last_ask(key: str) -> dict[str, object] | None:
+    return st.session_state.get(key, {}).get("ask")

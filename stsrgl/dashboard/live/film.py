@@ -1,0 +1,108 @@
+"""Record a run as frames to play and scrub through, thinned and capped."""
+
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from uuid import uuid4
+
+import numpy as np
+from scipy.sparse import coo_array
+
+from stsrgl.data.damage import Damaged
+from stsrgl.data.dataset import Dataset
+from stsrgl.experiments.scores import graph_scores, hidden_error, interpolated, signal_scores
+from stsrgl.figures.edges import strongest_lag, weights_of
+from stsrgl.problem import Array
+from stsrgl.result import Fit
+
+MOST_FRAMES = 48
+MOST_BYTES = 24e6
+_SPACING = 1.15  # early iterations change the most, so later frames lie further apart
+_LONGEST_PAUSE = 0.15
+_TABLES_IN_A_FIT = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """One iteration, over all the table's columns. What the method lacks is None."""
+
+    iteration: int = 0
+    stage: str = ""
+    signal: Array | None = None  # (T, n) in the table's units
+    graphs: tuple[coo_array | None, coo_array | None] = (None, None)  # edge and arrow weights
+    scores: Mapping[str, float] = field(default_factory=dict)
+    id: str = field(default_factory=lambda: uuid4().hex[:10])
+
+    @property
+    def nbytes(self) -> int:
+        entries = sum(graph.nnz for graph in self.graphs if graph is not None)
+        return 12 * entries + (0 if self.signal is None else self.signal.nbytes)
+
+
+@dataclass(frozen=True, eq=False)
+class Film:
+    """A run so far. `fit` is the last frame's."""
+
+    fit: Fit
+    frames: tuple[Frame, ...]
+    scores: tuple[Mapping[str, float], ...]  # of every frame, the dropped ones included
+    band: tuple[Array, Array] | None = None
+
+    @property
+    def nbytes(self) -> int:
+        return (
+            sum(frame.nbytes for frame in self.frames) + 8 * _TABLES_IN_A_FIT * self.fit.table.size
+        )
+
+
+def record(
+    fits: Iterable[Fit], dataset: Dataset, damaged: Damaged, with_band: bool = True
+) -> Iterator[Film]:
+    """Yield the film after every iteration, and once more with the 90% band."""
+    baseline = {"interpolation": hidden_error(damaged, interpolated(damaged.table))}
+    film, due, shot_at = None, 1, 0.0
+    for count, fit in enumerate(fits, start=1):
+        if film is None or count >= due or time.monotonic() - shot_at > _LONGEST_PAUSE:
+            film = _extended(film, fit, dataset, damaged, baseline)
+            due, shot_at = round(count * _SPACING), time.monotonic()
+        yield film
+    if film is None:
+        return
+    if film.fit is not fit:
+        yield (film := _extended(film, fit, dataset, damaged, baseline))
+    if with_band and fit.method.posterior:
+        lower, upper = (bound.to_numpy() for bound in fit.interval(0.9))
+        yield replace(film, band=(lower, upper))
+
+
+def _extended(
+    film: Film | None, fit: Fit, dataset: Dataset, damaged: Damaged, baseline: dict[str, float]
+) -> Film:
+    frames, scores = (film.frames, film.scores) if film else ((), ())
+    frame = _frame(fit, frames[-1] if frames else Frame(scores=baseline), dataset, damaged)
+    room = int(np.clip(MOST_BYTES / max(frame.nbytes, 1), 2, MOST_FRAMES))
+    while len(frames) >= room:
+        frames = frames[::2]
+    return Film(fit, (*frames, frame), (*scores, {"iteration": frame.iteration, **frame.scores}))
+
+
+def _frame(fit: Fit, before: Frame, dataset: Dataset, damaged: Damaged) -> Frame:
+    """What this iteration does not report stays as it was `before`."""
+    now, signal, (edges, arrows) = fit.snapshot, before.signal, before.graphs
+    scores = {**before.scores, **signal_scores(fit, damaged), **graph_scores(fit, dataset)}
+    columns = np.flatnonzero(fit.scaling.modelled).astype(np.int32)
+
+    def sparse(matrix: Array) -> coo_array:
+        row, column = np.nonzero(matrix)
+        values = matrix[row, column].astype(np.float32)
+        return coo_array((values, (columns[row], columns[column])), (fit.table.shape[1],) * 2)
+
+    if now.signal is not None:
+        signal = fit.denoised.to_numpy()
+    if now.laplacian is not None:
+        edges = sparse(weights_of(now.laplacian))
+        scores["edges"] = int((edges.row > edges.col).sum())
+    if now.transitions is not None:
+        arrows = sparse(strongest_lag(now.transitions))
+        scores["arrows"] = int((arrows.row != arrows.col).sum())
+    return Frame(now.iteration, now.stage, signal, (edges, arrows), scores)

@@ -1,0 +1,112 @@
+"""The live view on a page: answer the browser's asks and carry out its commands."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import streamlit as st
+
+from stsrgl.dashboard import jobs, state
+from stsrgl.dashboard.live import component
+from stsrgl.dashboard.live.picture import Picture, Pin, stage_key
+from stsrgl.dashboard.live.runs import Run, start_run
+from stsrgl.dashboard.live.signals import rows_between
+from stsrgl.dashboard.live.wire import Ask, Parts, key_of
+from stsrgl.dashboard.page import sentences
+from stsrgl.dashboard.pool import Progress
+from stsrgl.dashboard.scene import Scene
+from stsrgl.dashboard.url import MOST_KNOCKED_OUT
+from stsrgl.figures.theme import Spec
+from stsrgl.result import Fit
+
+PANELS = ("graphs", "scores", "series", "curves")
+_FIRST_FRAME_SECONDS = 0.2
+_PAUSE_MS, _PAUSE_WHEN_BUSY_MS = 80, 500
+
+
+def live_view(scene: Scene, key: str, panels: Sequence[str] = PANELS) -> Fit | None:
+    """Run any scene and show it. Returns the fit once it has finished."""
+    run = start_run(scene, key)
+    show_run(run, panels)
+    return run.fit
+
+
+def show_run(run: Run, panels: Sequence[str] = PANELS, editable: bool = False) -> None:
+    """Show a started run. If `editable`, the visitor may pin it and knock out readings."""
+    key, current = f"{run.name}.view", state.scene()
+
+    @st.fragment
+    def answer() -> None:
+        ask = Ask.read(component.last_ask(key))
+        restarted = _obey(ask.command, run, editable)
+        if restarted or state.scene() != current or (run.underway and not run.job.active):
+            st.rerun()
+        if not (run.preview and run.preview.items):
+            run.job.wait(_FIRST_FRAME_SECONDS, until=lambda now: bool(now.items))
+        with sentences():
+            parts, status = Parts(ask.have), _status(run, run.job.progress)
+            picture = Picture(run, ask, parts, st.session_state.get(f"{run.name}.pin"))
+            described = picture.describe()
+            pause = _PAUSE_WHEN_BUSY_MS if jobs.spare_workers() < 0 else _PAUSE_MS
+            reply = parts.reply(
+                number=ask.number,
+                obeyed=ask.command["id"] if ask.command else 0,
+                askAgainIn=pause if run.underway or picture.pending else None,
+                options={"panels": list(panels), "editable": editable},
+                status=status,
+                picture=described,
+            )
+            component.mount(key, reply)
+
+    answer()
+
+
+def _status(run: Run, progress: Progress) -> Spec:
+    fit: Fit | None = progress.items[-1].fit if progress.items else None
+    status, share = progress.status, 0.0
+    if run.underway and not progress.active:
+        status = "running"  # it has just ended, and the rest of the page has yet to catch up
+    if status == "waiting":
+        text = jobs.WAITING
+    elif status == "failed":
+        text = progress.error
+    elif status == "cancelled":
+        text = "Stopped before the end."
+    elif fit is None:
+        text = "Starting"
+    elif status == "running":
+        text, share = fit.snapshot.stage, fit.snapshot.progress or 0.0
+    else:
+        ending = "Converged" if fit.converged else "Finished"
+        text = f"{ending} in {progress.seconds:.1f} s"
+    return {"state": status, "text": text, "share": share, "run": key_of(run.job.key)}
+
+
+def _obey(command: dict[str, Any] | None, run: Run, editable: bool) -> bool:
+    """Carry out a command once. True if the run has to be started anew."""
+    done = f"{run.name}.obeyed"
+    if not command or command["id"] == st.session_state.get(done):
+        return False
+    st.session_state[done] = command["id"]
+    name, film = command["name"], run.job.latest
+    if name == "stop" and command["run"] == key_of(run.job.key):
+        run.job.cancel()
+    elif name == "restart":
+        jobs.discard(run.job.slot)
+        return True
+    elif name == "pin" and film:
+        pin = Pin(stage_key(run), film.frames[-1], film.fit.method.title)
+        st.session_state[f"{run.name}.pin"] = pin
+    elif name == "unpin":
+        st.session_state.pop(f"{run.name}.pin", None)
+    elif name == "restore" and editable:
+        state.change(knocked_out=())
+    elif name == "knock out" and editable and command["stage"] == stage_key(run):
+        values = run.dataset.values
+        first, stop = rows_between(values.index, command["window"])
+        if first < stop:
+            stretches = (
+                *run.scene.knocked_out,
+                (str(values.columns[command["sensor"]]), first, stop),
+            )
+            state.change(knocked_out=stretches[-MOST_KNOCKED_OUT:])
+    return False

@@ -1,0 +1,66 @@
+// The buttons and sliders around the picture: what they do, and what they show.
+
+import { press } from "./dom.js";
+
+export const ALL_EDGES = 9; // the slider's last stop
+
+export function connectControls(view) {
+  const { dom, link } = view;
+  dom.back.onclick = () => view.player.seek(view.player.at - 1);
+  dom.forward.onclick = () => view.player.seek(view.player.at + 1);
+  dom.play.onclick = () => (view.player.playing ? view.player.seek(view.player.at) : view.player.play());
+  dom.scrub.oninput = () => view.player.seek(dom.scrub.valueAsNumber);
+  dom.stop.onclick = () => view.stop();
+  dom.restart.onclick = () => link.command("restart");
+  dom.pin.onclick = () => link.command(view.picture.pin ? "unpin" : "pin");
+  dom.views.onclick = ({ target }) => target.value && view.wish({ view: target.value });
+  dom.unzoom.onclick = () => view.zoomTo(null);
+  dom.poke.onclick = () => view.pulse.play();
+  dom.perNode.oninput = () => view.setDensity(dom.perNode.valueAsNumber);
+  dom.addSensor.onchange = () => {
+    view.select(Number(dom.addSensor.value), true);
+    dom.addSensor.value = "";
+  };
+  dom.restore.onclick = () => link.command("restore");
+  dom.wholeSeries.onclick = () => view.wish({ window: null });
+  dom.draw.onclick = () => view.wish({ draw: view.wishes.draw + 1 });
+  dom.drag.onclick = ({ target }) => {
+    view.drag = target.value ?? view.drag;
+    view.redraw();
+  };
+}
+
+export function drawStatus({ dom, status, options, picture, previewing }) {
+  const running = ["waiting", "running"].includes(status.state);
+  dom.status.textContent = previewing && status.state === "running" ? `Showing a preview · ${status.text}` : status.text;
+  dom.progress.style.width = `${100 * status.share}%`;
+  dom.stop.hidden = !running;
+  dom.restart.hidden = !["cancelled", "failed"].includes(status.state);
+  dom.pin.hidden = !(options.editable && picture);
+  dom.pin.disabled = running && !picture?.pin;
+  dom.pin.textContent = picture?.pin ? "Unpin" : "Pin this run";
+}
+
+export function drawControls(view) {
+  const { dom, picture, player, frame } = view;
+  dom.scrub.max = Math.max(player.length - 1, 0);
+  dom.scrub.value = player.at;
+  dom.play.ariaLabel = player.playing ? "Pause" : "Play";
+  dom.play.title = player === view.time ? "Play the field over time" : "Replay the iterations";
+  dom.play.disabled = dom.scrub.disabled = player.length < 2;
+  dom.back.disabled = player.at === 0;
+  dom.forward.disabled = player.at >= player.length - 1;
+  const iteration = view.previewing ? "Preview" : `Iteration ${frame.iteration}`;
+  dom.position.textContent = player === view.time ? picture.field.times[player.at] : iteration;
+  dom.position.title = frame.stage;
+
+  for (const button of dom.views.children) button.hidden = !picture.views.includes(button.value);
+  press(dom.views, view.wishes.view);
+  dom.unzoom.hidden = !view.zoom;
+  dom.density.hidden = ["matrix", "field"].includes(picture.view);
+  dom.perNode.value = Math.min(view.perNode, ALL_EDGES);
+  dom.perNodeText.textContent = view.perNode < ALL_EDGES ? `${view.perNode} per sensor` : "all edges";
+  dom.poke.hidden = picture.view !== "learned";
+  dom.poke.disabled = !picture.pulse;
+  dom.poke.title = `Nudge ${view.stage.names[picture.sensors[0]]}, and watch the arrows carry it on`;
+}

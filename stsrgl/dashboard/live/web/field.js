@@ -1,0 +1,25 @@
+// One time step of the whole network: the readings with their gaps, or the recovered field.
+
+import { count } from "./dom.js";
+import { marksOn } from "./network.js";
+
+const GAP = 128;
+
+export function fieldAt(step, field, stage, recovered) {
+  const sensors = stage.x.length;
+  const cells = field.cells.subarray(step * sensors, (step + 1) * sensors);
+  const gaps = [...cells.keys()].filter((node) => cells[node] >= GAP);
+  const nodes = [...cells.keys()].filter((node) => recovered || cells[node] < GAP);
+  const values = nodes.map((node) => field.low + (cells[node] % GAP) * field.unit);
+  const size = 1.9 * stage.size;
+  const dots = {
+    ...marksOn(nodes, stage, { ...field.scale, color: values, size, colorbar: field.colorbar }),
+    customdata: nodes,
+    text: nodes.map((node) => stage.hoverLabels[node]),
+    hoverinfo: "all",
+    hovertemplate: "%{text}<br>about %{marker.color:.2~g}<extra></extra>",
+  };
+  const rings = marksOn(gaps, stage, { symbol: "circle-open", color: stage.colours.quiet, size: size + 3, line: { width: 1.2 } });
+  const caption = recovered ? "Ringed values are fills." : `${count(gaps.length)} of ${count(sensors)} sensors have no reading. Press play.`;
+  return { traces: [dots, rings], caption: [caption] };
+}

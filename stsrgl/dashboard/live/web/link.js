@@ -1,0 +1,80 @@
+// Talk to the server: keep the parts it has sent, and ask again until the picture is whole.
+// wire.py describes the messages.
+
+const ARRAYS = { uint8: Uint8Array, int16: Int16Array, uint16: Uint16Array, float32: Float32Array, float64: Float64Array };
+const LOST_AFTER_MS = 4000;
+
+function revive(value) {
+  if (value === null || typeof value !== "object") return value;
+  if (value.bdata !== undefined) {
+    const text = atob(value.bdata);
+    const bytes = new Uint8Array(text.length);
+    for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+    return new ARRAYS[value.dtype](bytes.buffer);
+  }
+  for (const key in value) value[key] = revive(value[key]);
+  return value;
+}
+
+export class Link {
+  #parts = new Map();
+  #number = Date.now();
+  #commands = [];
+  #awaited = null;
+  #timer;
+
+  // `wishes` gives what the visitor wants to see; `send` delivers an ask, and is set with each reply.
+  constructor(wishes) {
+    this.wishes = wishes;
+  }
+
+  // The message, with each part's key replaced by the part, or by undefined if it is yet to come.
+  receive(bytes) {
+    const { parts, message } = JSON.parse(new TextDecoder().decode(bytes));
+    const fresh = Object.keys(parts).filter((key) => !this.#parts.has(key));
+    for (const key of fresh) this.#parts.set(key, revive(parts[key]));
+
+    const used = new Map();
+    message.whole = true;
+    const resolve = (holder) => {
+      for (const [name, key] of Object.entries(holder ?? {})) {
+        if (!/^@\w{12}$/.test(typeof key === "string" && key)) continue;
+        holder[name] = this.#parts.get(key);
+        if (this.#parts.has(key)) used.set(key, holder[name]);
+        else message.whole = false;
+      }
+    };
+    [message.picture, message.picture.preview, ...message.picture.frames].forEach(resolve);
+    this.#parts = used;
+
+    message.upToDate = this.#awaited === null || message.number === this.#awaited;
+    if (this.#commands[0]?.id === message.obeyed) this.#commands.shift();
+    if (message.upToDate) {
+      this.#awaited = null;
+      const hurry = this.#commands.length || (!message.whole && message.askAgainIn === null);
+      this.#askIn(hurry ? 0 : (message.askAgainIn ?? (fresh.length ? 100 : null)));
+    }
+    return message;
+  }
+
+  command(name, details) {
+    this.#commands.push({ id: ++this.#number, name, ...details });
+    this.ask();
+  }
+
+  ask() {
+    this.#awaited = ++this.#number;
+    const have = [...this.#parts.keys()];
+    this.send({ number: this.#awaited, have, command: this.#commands[0] ?? null, ...this.wishes() });
+    this.#askIn(LOST_AFTER_MS);
+  }
+
+  close() {
+    this.#askIn(null);
+  }
+
+  #askIn(milliseconds) {
+    clearTimeout(this.#timer);
+    if (milliseconds !== null) this.#timer = setTimeout(() => this.ask(), milliseconds);
+  }
+}

@@ -1,0 +1,47 @@
+// Load plotly.js once, and draw with it.
+
+let Plotly;
+let loading;
+
+export function loadPlotly(folder) {
+  loading ??= new Promise((resolve, reject) => {
+    const script = document.createElement("script");
+    script.src = new URL("plotly.min.js", folder);
+    script.onload = () => resolve((Plotly = window.Plotly));
+    script.onerror = reject;
+    document.head.append(script);
+  });
+  return loading;
+}
+
+// A finger should scroll the page, unless a drag has been asked for.
+export const touch = matchMedia("(pointer: coarse)").matches;
+
+// `events` are attached at the first drawing, when the element becomes a plot.
+export function plot(target, stage, traces, layout, events) {
+  const isNew = !target.on;
+  const size = { width: target.clientWidth, height: target.clientHeight };
+  const config = { ...stage.config, responsive: false, displayModeBar: false, doubleClick: false, showTips: false };
+  Plotly.react(target, traces, { template: stage.template, ...size, ...layout }, config);
+  if (isNew) for (const [name, handler] of Object.entries(events)) target.on(`plotly_${name}`, handler);
+}
+
+export function purge(target) {
+  Plotly.purge(target);
+}
+
+export function cursor(x, stage) {
+  const line = { color: stage.colours.quiet, width: 1.2, dash: "dot" };
+  return { type: "line", x0: x, x1: x, yref: "paper", y0: 0, y1: 1, line };
+}
+
+export function notice(text) {
+  const annotations = [{ text, showarrow: false, xref: "paper", yref: "paper", x: 0.5, y: 0.5 }];
+  return { xaxis: { visible: false }, yaxis: { visible: false }, dragmode: false, annotations };
+}
+
+// The range that a relayout event gives an axis, if it gives one.
+export function rangeOf(change, axis) {
+  const range = [change[`${axis}.range[0]`], change[`${axis}.range[1]`]];
+  return range.includes(undefined) ? null : range;
+}

@@ -1,0 +1,40 @@
+// A poke at one sensor, spreading along the arrows.
+
+import { alongArrow, marksOn } from "./network.js";
+
+export const TICKS_PER_STEP = 8;
+const MOST_SPARKS = 80;
+
+export function pulseAt(tick, pulse, graph, stage) {
+  const step = Math.min(Math.floor(tick / TICKS_PER_STEP), pulse.steps.length - 2);
+  const share = tick / TICKS_PER_STEP - step;
+  const [before, after] = pulse.steps.slice(step);
+  // Sizes are relative to the largest effect on any other sensor.
+  const peak = Math.max(1e-9, ...pulse.steps.map((row) => row.reduce((top, value, node) => (node === pulse.source ? top : Math.max(top, Math.abs(value))), 0)));
+  const strength = (value) => Math.sqrt(Math.min(1, Math.abs(value) / peak));
+  const colour = (value) => (value < 0 ? stage.colours.negative : stage.colours.neighbour);
+
+  const now = before.map((value, node) => value + share ** 3 * (after[node] - value));
+  const nodes = [...now.keys()].filter((node) => strength(now[node]) > 0.1);
+  const glow = marksOn(nodes, stage, {
+    size: nodes.map((node) => stage.size + 20 * strength(now[node])),
+    color: nodes.map((node) => colour(now[node])),
+    symbol: nodes.map((node) => (now[node] < 0 ? "diamond" : "circle")),
+    opacity: 0.6,
+  });
+
+  const flow = graph.weight.map((weight, at) => weight * before[graph.source[at]]);
+  const edges = [...flow.keys()]
+    .filter((at) => strength(flow[at]) > 0.12)
+    .sort((a, b) => Math.abs(flow[b]) - Math.abs(flow[a]))
+    .slice(0, MOST_SPARKS);
+  const points = edges.map((at) => alongArrow(graph, at, stage, share));
+  const sparks = {
+    ...marksOn([], stage, { size: edges.map((at) => 3 + 6 * strength(flow[at])), color: edges.map((at) => colour(flow[at])) }),
+    x: points.map(([x]) => x),
+    y: points.map(([, y]) => y),
+  };
+  const reached = after.filter((value, node) => node !== pulse.source && Math.abs(value) >= 0.01).length;
+  const caption = `Step ${step + 1} after poking ${stage.names[pulse.source]}: ${reached} others move by 1% of the poke or more.`;
+  return { edges, traces: [glow, sparks], caption: [caption] };
+}

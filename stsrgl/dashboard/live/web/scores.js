@@ -1,0 +1,29 @@
+// The score tiles, each against the pinned run's if there is one.
+
+import { changed, element } from "./dom.js";
+
+export function drawScores({ dom, frame, picture }) {
+  if (!frame.tiles || !changed(dom.scores, frame.tiles, JSON.stringify(picture.pin))) return;
+  const tile = (score) => {
+    const pinned = picture.pin?.tiles.find(({ name }) => name === score.name);
+    const made = element(
+      "div",
+      { className: "tile", title: score.definition },
+      score.label,
+      element("b", {}, score.text),
+      score.unit && ` ${score.unit}`,
+      element("small", {}, score.reading),
+      pinned && comparison(score, pinned),
+    );
+    made.dataset.score = score.name;
+    return made;
+  };
+  dom.scores.replaceChildren(...frame.tiles.map(tile));
+}
+
+function comparison(score, pinned) {
+  if (score.text === pinned.text) return element("small", {}, "same as pinned");
+  const direction = Math.sign(score.value - pinned.value);
+  const className = ["worse", "", "better"][1 + direction * score.better];
+  return element("small", { className }, `${direction > 0 ? "▲" : "▼"} from ${pinned.text}${className && `, ${className}`}`);
+}

@@ -1,0 +1,170 @@
+// One live view's state: the picture on show, and what the visitor has chosen to see of it.
+
+import { ALL_EDGES, connectControls, drawControls, drawStatus } from "./controls.js";
+import { drawCurves } from "./curves.js";
+import { drawGraphs } from "./graphs.js";
+import { Link } from "./link.js";
+import { Player } from "./player.js";
+import { purge, touch } from "./plots.js";
+import { TICKS_PER_STEP } from "./pulse.js";
+import { drawScores } from "./scores.js";
+import { drawSeries } from "./series.js";
+
+const PANELS = { graphs: drawGraphs, scores: drawScores, series: drawSeries, curves: drawCurves };
+const MOST_SERIES = 4;
+
+export class View {
+  picture = null;
+  wishes = { stage: "", view: "learned", sensors: [], window: null, cell: null, draw: 0 };
+  selected = null;
+  zoom = null;
+  muted = new Set();
+  size = 0; // counts resizes, so that every plot sees one as a change
+  #density = { plain: 2, marked: ALL_EDGES };
+  #scheduled = false;
+  #stopped = null;
+
+  constructor(root) {
+    this.root = root;
+    this.dom = Object.fromEntries([...root.querySelectorAll("[data-is]")].map((each) => [each.dataset.is, each]));
+    this.link = new Link(() => this.wishes);
+    [this.iterations, this.time, this.pulse] = [170, 140, 70].map((pace) => new Player(pace, () => this.redraw()));
+    this.time.position = 0;
+    connectControls(this);
+    this.resizes = new ResizeObserver(() => (root.isConnected ? this.redrawAll() : this.#close()));
+    this.resizes.observe(this.dom.left);
+    this.resizes.observe(this.dom.progress.parentElement);
+  }
+
+  get stage() {
+    return this.picture.stage;
+  }
+
+  get player() {
+    return this.picture.field ? this.time : this.iterations;
+  }
+
+  get previewing() {
+    return Boolean(this.picture?.preview) && this.iterations.position === null;
+  }
+
+  get frame() {
+    return this.previewing ? this.picture.preview : this.picture.frames[this.iterations.at];
+  }
+
+  get #kind() {
+    return ["marked", "pin"].includes(this.picture.view) ? "marked" : "plain";
+  }
+
+  get perNode() {
+    return this.#density[this.#kind] < ALL_EDGES ? this.#density[this.#kind] : Infinity;
+  }
+
+  receive(bytes) {
+    const { picture, status, options, upToDate, whole } = this.link.receive(bytes);
+    if (this.#stopped === status.run && status.state === "running" && !upToDate) return;
+    if (!this.options) this.drag = options.editable && !touch ? "select" : null;
+    Object.assign(this, { status, options });
+    // Until the new run has something to show, the old picture stays.
+    const ready = Boolean(picture.stage && (picture.preview || picture.frames.length));
+    if (ready) this.#adopt(picture, upToDate);
+    this.marks = { state: status.state, stale: !ready, settled: whole && upToDate, run: this.picture?.run ?? "" };
+    this.redraw();
+  }
+
+  #adopt(picture, upToDate) {
+    if (picture.stageKey !== this.wishes.stage) {
+      Object.assign(this.wishes, { stage: picture.stageKey, sensors: picture.sensors, window: null, cell: null, draw: 0 });
+      this.selected = this.zoom = null;
+      this.time.position = 0;
+      this.#density.plain = picture.stage.x.length <= 20 ? ALL_EDGES : 2;
+    }
+    if (picture.run !== this.picture?.run) {
+      this.iterations.seek(null);
+      this.pulse.seek(null);
+    }
+    if (upToDate) this.wishes.view = picture.view;
+    this.picture = picture;
+    this.iterations.length = picture.frames.length;
+    if (picture.field) this.time.length = picture.field.times.length;
+    else this.time.pause();
+    this.pulse.length = TICKS_PER_STEP * ((picture.pulse?.steps.length ?? 1) - 1);
+  }
+
+  wish(changes) {
+    Object.assign(this.wishes, changes);
+    this.root.dataset.settled = this.marks.settled = false;
+    this.link.ask();
+    this.redraw();
+  }
+
+  stop() {
+    this.#stopped = this.status.run;
+    this.link.command("stop", { run: this.status.run });
+    this.status = { ...this.status, state: "stopping", text: "Stopping" };
+    this.redraw();
+  }
+
+  // A second click lets go. With `add`, the series that are open stay open.
+  select(node, add) {
+    this.selected = this.selected === node && !add ? null : node;
+    const others = this.wishes.sensors.filter((each) => each !== node);
+    const kept = add || others.length < this.wishes.sensors.length ? others : others.slice(1);
+    this.pulse.seek(null);
+    this.wish({ sensors: [node, ...kept].slice(0, MOST_SERIES), cell: null });
+  }
+
+  closeSeries(node) {
+    if (this.selected === node) this.selected = null;
+    this.wish({ sensors: this.wishes.sensors.filter((each) => each !== node), cell: null });
+  }
+
+  zoomTo(zoom) {
+    this.zoom = zoom;
+    this.redraw();
+  }
+
+  setDensity(perNode) {
+    this.#density[this.#kind] = perNode;
+    this.redraw();
+  }
+
+  mute(stroke) {
+    this.muted = new Set(this.muted);
+    if (!this.muted.delete(stroke)) this.muted.add(stroke);
+    this.redraw();
+  }
+
+  redrawAll() {
+    this.size++;
+    this.redraw();
+  }
+
+  // However many things change, draw once per screen refresh.
+  redraw() {
+    if (this.#scheduled || !this.options) return;
+    this.#scheduled = true;
+    requestAnimationFrame(() => {
+      this.#scheduled = false;
+      if (this.root.isConnected) this.#draw();
+    });
+  }
+
+  #draw() {
+    drawStatus(this);
+    for (const panel of this.root.querySelectorAll("[data-panel]")) panel.hidden = !this.options.panels.includes(panel.dataset.panel);
+    this.root.querySelector(".picture").style.visibility = this.picture ? "" : "hidden";
+    if (this.picture) {
+      drawControls(this);
+      for (const name of this.options.panels) PANELS[name](this);
+    }
+    Object.assign(this.root.dataset, this.marks, { view: this.picture?.view ?? "" });
+  }
+
+  #close() {
+    this.resizes.disconnect();
+    this.link.close();
+    for (const player of [this.iterations, this.time, this.pulse]) player.pause();
+    this.root.querySelectorAll(".js-plotly-plot").forEach(purge);
+  }
+}

@@ -1,0 +1,170 @@
+"""Recovered series: readings, hidden truth and fill, with the gaps shaded."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from stsrgl.figures import theme
+from stsrgl.figures.theme import Spec
+from stsrgl.problem import Array
+from stsrgl.result import Fit
+
+MOST_POINTS = 1200
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """One sensor's columns, each of length T."""
+
+    label: str
+    readings: Array
+    truth: Array  # the readings, with the hidden ones put back
+    fill: Array
+    band: tuple[Array, Array] | None = None
+    draw: Array | None = None
+
+
+def series_figure(
+    fit: Fit, sensors: Sequence[Hashable], truth: pd.DataFrame | None = None, unit: str = ""
+) -> go.Figure:
+    """One panel per sensor, with a 90% band where the method gives one."""
+    band = fit.interval(0.9) if fit.method.posterior else None
+    panels = [
+        Series(
+            str(sensor),
+            fit.table[sensor].to_numpy(),
+            (fit.table if truth is None else truth)[sensor].to_numpy(),
+            fit.denoised[sensor].to_numpy(),
+            (band[0][sensor].to_numpy(), band[1][sensor].to_numpy()) if band else None,
+        )
+        for sensor in sensors
+    ]
+    rows = [rows_to_draw(panel.truth, 0, len(fit.table)) for panel in panels]
+    traces, layout = series_spec(fit.table.index, panels, rows, unit)
+    figure = theme.styled(height=70 + 170 * len(panels), **layout)
+    return figure.add_traces([go.Scatter(trace) for trace in traces])
+
+
+def time_axis(index: pd.Index) -> tuple[Array, str]:
+    """Each row's position, dates in milliseconds, and the type of the Plotly axis."""
+    if isinstance(index, pd.PeriodIndex):
+        index = index.to_timestamp()
+    if isinstance(index, pd.DatetimeIndex):
+        wall_clock = index.tz_localize(None).as_unit("ms").asi8
+        return np.maximum.accumulate(wall_clock).astype(float), "date"
+    if index.dtype.kind in "iuf" and index.is_monotonic_increasing:
+        return index.to_numpy(dtype=float), "linear"
+    return np.arange(len(index), dtype=float), "linear"
+
+
+def rows_to_draw(values: Array, first: int, stop: int) -> Array:
+    """Every row in the range, or where those are too many, each stretch's lowest and highest."""
+    if stop - first <= MOST_POINTS:
+        return np.arange(first, stop)
+    width = -(-2 * (stop - first) // MOST_POINTS)
+    starts = np.arange(first, stop, width)
+    padded = np.pad(values[first:stop], (0, starts[-1] + width - stop), constant_values=np.nan)
+    stretches = padded.reshape(-1, width)
+    lowest = np.nan_to_num(stretches, nan=np.inf).argmin(axis=1)
+    highest = np.nan_to_num(stretches, nan=-np.inf).argmax(axis=1)
+    return np.unique(np.concatenate([[first, stop - 1], starts + lowest, starts + highest]))
+
+
+def series_spec(
+    index: pd.Index, panels: Sequence[Series], rows: Sequence[Array], unit: str
+) -> tuple[list[Spec], Spec]:
+    """Traces and layout for each panel's `rows`. A trace's `meta` says what it shows."""
+    positions, kind = time_axis(index)
+    axes = theme.stacked(len(panels), gap=0.16 / len(panels))
+    traces: list[Spec] = []
+    layout: Spec = {
+        "xaxis": {"type": kind, "anchor": axes[-1][0], "showgrid": False},
+        "annotations": [],
+        "legend": {"x": 1, "xanchor": "right", "font": {"size": 12}, "traceorder": "normal"},
+        "hovermode": "closest",
+    }
+    for number, (panel, drawn, (axis, key, domain)) in enumerate(
+        zip(panels, rows, axes, strict=True)
+    ):
+        limits = _limits(panel, drawn)
+        for trace in _traces(panel, drawn, positions[drawn], limits):
+            named = any(other["name"] == trace["name"] for other in traces)
+            meta = {"role": trace["name"], "panel": number}
+            shared = {"yaxis": axis, "meta": meta, "legendgroup": trace["name"]}
+            traces.append({"showlegend": not named, **shared, **trace})
+        layout[key] = {"domain": domain, "range": limits, "fixedrange": True, "nticks": 5}
+        title = theme.escape(f"{panel.label}, {unit}" if unit else panel.label)
+        layout["annotations"].append(theme.panel_title(title, domain[1]))
+    return traces, layout
+
+
+def _limits(panel: Series, rows: Array) -> list[float]:
+    values = np.concatenate(
+        [each[rows] for each in (panel.readings, panel.truth, *(panel.band or ()))]
+    )
+    values = values[np.isfinite(values)]
+    if not values.size:
+        values = np.nan_to_num(panel.fill[rows])
+    margin = 0.06 * (np.ptp(values) or abs(values[0]) or 1)
+    return [float(values.min() - margin), float(values.max() + margin)]
+
+
+def _traces(panel: Series, rows: Array, x: Array, limits: list[float]) -> list[Spec]:
+    readings, truth, fill = panel.readings[rows], panel.truth[rows], panel.fill[rows]
+    gap, missing = np.isnan(readings), np.isnan(truth)
+    hidden = gap & ~missing
+    size = 5 if len(rows) < 150 else 3.5 if len(rows) < 500 else 2.5
+    traces = [
+        _shading(name, x, cells, limits, colour)
+        for name, cells, colour in (
+            ("hidden", hidden, theme.TRUTH),
+            ("missing", missing, theme.GREY),
+        )
+        if cells.any()
+    ]
+    if panel.band:
+        lower, upper = (bound[rows] for bound in panel.band)
+        around = np.concatenate([x, x[::-1]]), np.concatenate([lower, upper[::-1]])
+        traces.append(_area("90% band", *around, theme.translucent(theme.FILL, 0.22)))
+    line = {"mode": "lines", "line": {"color": theme.translucent(theme.FILL, 0.75), "width": 1}}
+    traces.append(
+        {"name": "signal", "x": x, "y": fill, "hoverinfo": "skip", "showlegend": False, **line}
+    )
+    traces.append(_dots("reading", x[~gap], readings[~gap], color=theme.READING, size=size))
+    if hidden.any():
+        ring = {"symbol": "circle-open", "size": size + 2.5, "line": {"width": 1.3}}
+        traces.append(_dots("truth", x[hidden], truth[hidden], color=theme.TRUTH, **ring))
+    if panel.draw is not None:
+        cross = {"symbol": "x", "size": size + 3}
+        traces.append(_dots("draw", x[gap], panel.draw[rows][gap], color=theme.PINK, **cross))
+    filled = _dots("fill", x[gap], fill[gap], color=theme.FILL, size=size + 1.5)
+    return [*traces, filled | {"customdata": rows[gap].tolist()}]
+
+
+def _dots(name: str, x: Array, y: Array, **marker: object) -> Spec:
+    hover = f"%{{x}}<br>{name}: %{{y:.4~g}}<extra></extra>"
+    return {
+        "name": name,
+        "x": x,
+        "y": y,
+        "mode": "markers",
+        "marker": marker,
+        "hovertemplate": hover,
+    }
+
+
+def _area(name: str, x: Array, y: Array, colour: str) -> Spec:
+    look = {"mode": "none", "fill": "toself", "fillcolor": colour, "hoverinfo": "skip"}
+    return {"name": name, "x": x, "y": y, **look}
+
+
+def _shading(name: str, x: Array, cells: Array, limits: list[float], colour: str) -> Spec:
+    """All the gaps as one comb-shaped polygon."""
+    borders = np.concatenate([x[:1], (x[1:] + x[:-1]) / 2, x[-1:]])
+    turns = np.flatnonzero(np.diff(cells, prepend=False, append=False))
+    low, high = limits
+    heights = np.tile([low, high, high, low], len(turns) // 2)
+    return _area(name, borders[turns].repeat(2), heights, theme.translucent(colour, 0.13))
