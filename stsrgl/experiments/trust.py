@@ -141,7 +141,9 @@ def check_trust(
     return score(damaged, api.fit(damaged.table, settings=settings), level)
 
 
-def stream_trust(table: pd.DataFrame, settings: Settings, level: float) -> Iterator[Fit | Trust]:
+def stream_trust(
+    table: pd.DataFrame, settings: Settings, level: float = 0.9
+) -> Iterator[Fit | Trust]:
     """Like `check_trust`, but yield the refit after every iteration and the Trust last."""
     damaged = hold_out(table)
     for refit in api.stream(damaged.table, settings=settings):

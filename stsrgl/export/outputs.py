@@ -54,6 +54,14 @@ class Output:
         if suffix == ".xlsx" and self.rows:
             formats.check_excel_rows(self.rows(table, options))
 
+    def check_ready(self, results: Results, suffix: str) -> None:
+        """Raise what `write` would, without building a table as large as the data."""
+        self.check_size(results.run.fit.table, results.options, suffix)
+        if self.table and not self.rows:
+            rows = len(self.table(results))
+            if suffix == ".xlsx":
+                formats.check_excel_rows(rows)
+
     def write(self, results: Results, suffix: str, file: IO[bytes]) -> None:
         if self.document:
             self.document(results, file)

@@ -42,9 +42,14 @@ class ExportOptions(Declared):
 class Origin:
     """Where a run came from, for the snippet and the report."""
 
-    table_code: str  # Python that sets `table`, given `import stsrgl`
+    table_code: str  # Python that sets `table`, given `import stsrgl`; empty for an opened run
     decisions: tuple[str, ...] = ()  # the reader's
-    model_file: str | None = None  # the saved model that filled the table, if it was not fitted
+    model_file: str | None = None  # the saved run that stood in for a fit
+
+    @property
+    def applied(self) -> bool:
+        """Whether a saved model filled other rows than its own."""
+        return bool(self.model_file and self.table_code)
 
 
 @dataclass(frozen=True, eq=False)

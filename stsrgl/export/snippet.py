@@ -15,13 +15,13 @@ def snippet(results: Results) -> str:
     if options.max_gap is not None:
         lines.append("from stsrgl.export.tables import filled_table")
         filled = f"filled_table(fit, max_gap={options.max_gap})"
-    lines += ["", origin.table_code]
+    lines += ["", origin.table_code] if origin.table_code else [""]
     if origin.model_file is None:
         # The open settings are chosen again, the same way, which gives the very same fit.
         fixed = {key: value for key, value in run.requested.to_dict().items() if value is not None}
         lines.append(call("fit = stsrgl.fit", ["table"], fixed))
     else:
-        lines.append(f"fit = stsrgl.load({origin.model_file!r}).apply(table)")
+        lines.append(f"fit = stsrgl.load({origin.model_file!r})" + ".apply(table)" * origin.applied)
     lines.append("")
     if "signal" in method.outputs:
         lines.append(f"filled = {filled}")

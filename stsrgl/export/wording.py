@@ -18,10 +18,6 @@ HOW_MODEL_CHECKED = (
     "About a tenth of the readings were hidden, in the shape of the table's own gaps, and filled "
     "by the saved model. Readings that it had learned from were not scored."
 )
-HOW_SUMMARIZED = (
-    "Each figure is worked out on many plausible complete tables, and its interval is their "
-    "spread. A period is partial if the table begins or ends inside it or a gap in it stays empty."
-)
 HOW_RESAMPLED = (
     "A block bootstrap: each refit has the same settings and a random half of the time blocks. "
     "Stability is the share of refits in which a link keeps its sign and a quarter of its weight."
@@ -47,6 +43,18 @@ def trust_figures(trust: Trust, unit: str) -> Iterator[tuple[str, str, go.Figure
             "Points under the dotted line mean intervals that are too narrow.",
             figures.coverage_figure(trust),
         )
+
+
+def how_summarized(means: pd.DataFrame, level: float) -> str:
+    drawn = (
+        "Each figure is worked out on many plausible complete tables, and its interval holds "
+        f"{100 * level:g}% of them."
+    )
+    plain = "Each figure comes from the filled table, since this method gives no intervals."
+    return (
+        f"{drawn if 'mean_lower' in means else plain} A period is partial if the table begins or "
+        "ends inside it, or if a gap in it stays empty."
+    )
 
 
 def periods_in(means: pd.DataFrame) -> dict[str, str]:

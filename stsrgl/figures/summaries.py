@@ -24,6 +24,7 @@ def period_figure(rows: pd.DataFrame, column: str, title: str) -> go.Figure:
             x=group["period"],
             y=group[column],
             error_y=bars,
+            cliponaxis=False,
             customdata=group[["readings", "fills"]],
             name="Partly covered" if partial else "Fully covered",
             mode="markers",

@@ -1,0 +1,146 @@
+"""The verdict at the top of the page, and the tabs that show the checks."""
+
+from itertools import zip_longest
+
+import pandas as pd
+import streamlit as st
+
+from stsrgl.dashboard.results import work
+from stsrgl.dashboard.results.work import Checks
+from stsrgl.dashboard.text import plain
+from stsrgl.dashboard.widgets import chart
+from stsrgl.experiments.bootstrap import check_testable
+from stsrgl.experiments.trust import Trust
+from stsrgl.export import wording
+from stsrgl.export.tables import fill_counts
+from stsrgl.figures.checks import autocorrelation_figure, stability_figure
+from stsrgl.figures.graphs import sensor_labels
+from stsrgl.figures.summaries import period_figure
+from stsrgl.figures.trust import titled
+
+_MOST_ROWS = 5000
+_REFITS = (10, 20, 50, 100, 200)
+_NO_FILLS = "This method learns graphs only, so it has no fills."
+
+
+def headline(checks: Checks) -> None:
+    results = checks.results
+    fit, trust = results.run.fit, results.trust
+    if "trust" not in checks.jobs:
+        st.info(_NO_FILLS)
+        return
+    if isinstance(trust, Trust):
+        doubtful = trust.interpolation_wins or trust.intervals_too_narrow
+        show, icon = (st.warning, "warning") if doubtful else (st.success, "check_circle")
+        verdict = f"{trust.verdict(results.run.dataset.unit)} {trust.coverage_verdict()}"
+        show(plain(verdict), icon=f":material/{icon}:")
+    elif trust:
+        st.warning(plain(f"Not checked: {trust}"), icon=":material/warning:")
+    else:
+        work.follow(checks.jobs["trust"])
+    st.caption(plain(" ".join([fill_counts(fit.table, results.options.max_gap), *fit.notes])))
+
+
+def errors(checks: Checks) -> None:
+    trust = checks.results.trust
+    if not isinstance(trust, Trust):
+        st.caption("The charts appear here once the fills have been checked on hidden readings.")
+        return
+    charts = wording.trust_figures(trust, checks.results.run.dataset.unit)
+    for pair in zip_longest(charts, charts):
+        for column, (title, caption, figure) in zip(
+            st.columns(2), filter(None, pair), strict=False
+        ):
+            with column:
+                st.markdown(f"**{title}** :gray[{caption}]")
+                chart(figure, key=f"results.{title}")
+    st.caption(wording.HOW_CHECKED)
+    with st.expander("Error per sensor, as a table"):
+        _table(trust.by_sensor.reset_index())
+
+
+def means(checks: Checks) -> None:
+    results = checks.results
+    summary, dataset, limit = results.means, results.run.dataset, results.options.limit
+    if summary is None:
+        if job := checks.jobs.get("means"):
+            work.follow(job)
+        else:
+            st.caption(_NO_FILLS)
+        return
+    periods, sensors = wording.periods_in(summary), dataset.values.columns
+    labels = dict(zip(sensors, sensor_labels(sensors, dataset.nodes), strict=True))
+    left, right = st.columns(2)
+    sensor = left.selectbox("Sensor", list(labels), format_func=labels.__getitem__)
+    kind = right.radio("Period", list(periods), format_func=periods.__getitem__, horizontal=True)
+    of_kind = summary[summary["kind"] == kind].drop(columns="kind")
+    rows = of_kind[of_kind["sensor"].isin([sensor])]
+    left, right = st.columns(2)
+    with left:
+        chart(period_figure(rows, "mean", titled("Mean", dataset.unit)), key="results.mean")
+    with right:
+        if limit is None:
+            st.info("To count the days over a limit, enter it in the sidebar.")
+        else:
+            column = "days_over" if "days_over" in rows else "steps_over"
+            title = titled(f"{column.replace('_', ' ').capitalize()} {limit:g}", dataset.unit)
+            chart(period_figure(rows, column, title), key="results.over")
+    st.caption(wording.how_summarized(summary, results.options.level))
+    _table(of_kind)
+
+
+def diagnostics(checks: Checks) -> None:
+    found = checks.results.diagnostics
+    if found is None:
+        work.follow(checks.jobs["diagnostics"])
+        return
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.markdown("**Is A stable?**  \n" + plain(found.stability_verdict()))
+        st.markdown("**Are the residuals white?**  \n" + plain(found.whiteness_verdict()))
+        if found.whiteness and not found.whiteness.p_values.empty:
+            chart(autocorrelation_figure(found.whiteness), key="results.whiteness")
+    with right:
+        st.markdown("**Suspicious readings**  \n" + plain(found.suspicious_verdict()))
+        if found.suspicious is not None and not found.suspicious.empty:
+            _table(found.suspicious)
+
+
+def stability(checks: Checks) -> None:
+    run, found, job = checks.results.run, checks.results.stability, checks.jobs.get("stability")
+    check_testable(run.fit.method, len(run.fit.table))
+    st.caption(wording.HOW_RESAMPLED)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        refits = st.selectbox("Refits", _REFITS, index=1, width=120)
+        st.button(
+            "Run the bootstrap",
+            type="primary",
+            disabled=bool(job and job.active),
+            on_click=work.start_bootstrap,
+            args=(run, refits),
+        )
+    if job and (found is None or job.status != "done"):
+        work.follow(job)
+    if found is None:
+        return
+    st.markdown(plain(found.verdict()))
+    chart(stability_figure(found), key="results.stability")
+    lists = found.between_sensors
+    for column, (name, links) in zip(st.columns(len(lists)), lists.items(), strict=True):
+        with column:
+            st.markdown(f"**{name.capitalize()}**")
+            order = ["stability", "weight"]
+            shown = links.sort_values(order, key=abs, ascending=False)
+            _table(shown.drop(columns="partial_correlation", errors="ignore"))
+
+
+def _table(table: pd.DataFrame) -> None:
+    shown = wording.readable(table.head(_MOST_ROWS))
+    formats = {
+        name: st.column_config.NumberColumn(format="percent" if share else "%.4g")
+        for name in shown.select_dtypes("float")
+        for share in [name in ("Coverage", "Stability")]
+    }
+    st.dataframe(shown, hide_index=True, column_config=formats, placeholder="")
+    if len(table) > _MOST_ROWS:
+        st.caption(f"The first {_MOST_ROWS:,} of {len(table):,} rows. The download has them all.")

@@ -1,0 +1,93 @@
+"""The page's background jobs. They all see the table as it is, without Explore's damage."""
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import streamlit as st
+
+from stsrgl import api
+from stsrgl.dashboard import jobs, state
+from stsrgl.dashboard.results.source import opened_run, origin, without_saved_choices
+from stsrgl.experiments.bootstrap import edge_stability
+from stsrgl.experiments.diagnostics import diagnose
+from stsrgl.experiments.progress import share_done
+from stsrgl.experiments.summaries import stream_summary
+from stsrgl.experiments.trust import Trust, stream_trust
+from stsrgl.export.results import ExportOptions, Results
+from stsrgl.storage import Run
+
+_TASKS = {
+    "fit": "Fitting the whole table",
+    "trust": "Refitting without some readings, to check the fills on them",
+    "diagnostics": "Checking the model",
+    "means": "Working out the means",
+    "stability": "Refitting on halves of the time blocks",
+}
+
+
+@dataclass(frozen=True)
+class Checks:
+    """What is known so far, and the job behind each check."""
+
+    results: Results
+    jobs: dict[str, jobs.Job]
+
+
+def fitted_run() -> Run | None:
+    """The fit of the current table. Until there is one, show its progress."""
+    if run := opened_run():
+        jobs.discard("results.fit")
+        return run
+    dataset, settings = state.dataset(), state.scene().settings
+    job = _start("fit", lambda: api.stream(dataset.values, settings=settings))
+    if job.status != "done":
+        for name in _TASKS.keys() - {"fit"}:
+            jobs.discard(f"results.{name}")
+        follow(job)
+        return None
+    return Run.of(job.latest, dataset, settings)
+
+
+def start_checks(run: Run, options: ExportOptions) -> Checks:
+    fit, started = run.fit, {}
+    if "signal" in fit.method.outputs:
+        settings = without_saved_choices(run.requested)
+        started["trust"] = _start("trust", lambda: stream_trust(fit.table, settings), settings)
+        asked = options.limit, options.max_gap, options.level
+        started["means"] = _start("means", lambda: stream_summary(fit, *asked), asked)
+    started["diagnostics"] = _start("diagnostics", lambda: map(diagnose, [fit]))
+    done = {name: job.latest for name, job in started.items() if job.status == "done"}
+    if isinstance(done.get("trust"), Trust):
+        done["trust"] = replace(done["trust"], level=options.level)
+    elif "trust" in started and started["trust"].status == "failed":
+        done["trust"] = started["trust"].progress.error
+    resampling = jobs.current("results.stability")
+    if resampling and resampling.key[0] == _key():  # type: ignore[index]
+        started["stability"] = resampling
+        # A stopped bootstrap still stands for the refits that it made.
+        done["stability"] = None if resampling.active else resampling.latest
+    return Checks(Results(run, origin(), options, **done), started)
+
+
+def start_bootstrap(run: Run, refits: int) -> None:
+    _start("stability", lambda: edge_stability(run.fit, refits), refits, again=True)
+
+
+def follow(job: jobs.Job) -> None:
+    """Show a job's bar, and rerun the page when it ends, even if that is before the bar is up."""
+    task = _TASKS[job.slot.removeprefix("results.")]
+    jobs.follow(job, progress=lambda item: (share_done(item), task))
+    if job.status == "done":
+        st.rerun()
+
+
+def _key() -> Hashable:
+    return state.data_key(), state.scene().settings
+
+
+def _start(
+    name: str, work: Callable[[], Iterable[Any]], extra: Hashable = None, again: bool = False
+) -> jobs.Job:
+    public = state.scene().public
+    return jobs.start(f"results.{name}", (_key(), extra), work, public=public, again=again)
