@@ -1,25 +1,24 @@
 """Signed graphs from second moments: correlations, partial correlations and GLASSO."""
 
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from stsrgl.errors import InputError
-from stsrgl.methods.iterative import iteration_limit
-from stsrgl.methods.rivals.graph_stream import finished_graph
+from stsrgl.methods.iterative import iteration_limit, until_settled
+from stsrgl.methods.rivals.graph_stream import finished_graph, optimality_tolerance
 from stsrgl.methods.rivals.inputs import accepted, mean_filled
 from stsrgl.methods.rivals.similarity import NEIGHBOUR_GRID, NeighbourSettings, radius_for
 from stsrgl.methods.rivals.sources import BOOK, GAPS
 from stsrgl.problem import Array, Method, Problem, Snapshot
 from stsrgl.settings import Settings, setting
+from stsrgl.solvers.glasso import precision_steps
 
 
 @dataclass(frozen=True)
 class PartialSettings(NeighbourSettings):
     shrinkage: float = setting(
-        0.01,
+        0.1,
         "Shrinkage δ",
         "Added to the diagonal of the correlations, so that they can be inverted even when T < n.",
         low=1e-8,
@@ -34,13 +33,14 @@ class GlassoSettings(Settings):
     alpha: float = setting(
         0.1,
         "Edge penalty ρ",
-        "The price of each edge, as a correlation. Higher gives fewer edges, and 1 gives none.",
+        "The price of each edge, as a correlation. Higher mostly gives fewer, and 1 gives none.",
         low=1e-3,
         high=1.0,
         span=(0.01, 1.0),
         log=True,
     )
-    max_iter: int = iteration_limit(100)
+    max_iter: int = iteration_limit(500)
+    tol: float = optimality_tolerance(1e-5)
 
 
 def _cosines(series: Array) -> Array:
@@ -82,25 +82,18 @@ def _run_partial(problem: Problem, settings: PartialSettings) -> Iterator[Snapsh
 
 
 def _run_glasso(problem: Problem, settings: GlassoSettings) -> Iterator[Snapshot]:
-    correlations = _correlations(accepted(problem, sensors=250, fewest_steps=3))
-    # Slow to import, and no other method needs them.
-    from sklearn.covariance import graphical_lasso
-    from sklearn.exceptions import ConvergenceWarning
-
-    try:
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            _, precision, rounds = graphical_lasso(
-                correlations,
-                settings.alpha,
-                enet_tol=1e-8,
-                max_iter=settings.max_iter,
-                return_n_iter=True,
-            )
-    except FloatingPointError as error:
-        raise InputError(
-            "The sensors are too close to collinear for GLASSO at this penalty. Raise alpha."
-        ) from error
-    yield replace(finished_graph(-precision, precision), converged=rounds < settings.max_iter)
+    correlations = _correlations(accepted(problem, sensors=1_000, fewest_steps=3))
+    steps = enumerate(precision_steps(correlations, settings.alpha), start=1)
+    snapshots = (
+        replace(
+            finished_graph(-precision, precision),
+            iteration=iteration,
+            changes={"laplacian": residual},
+            converged=False,
+        )
+        for iteration, (precision, residual) in steps
+    )
+    return until_settled(snapshots, settings.max_iter, settings.tol)
 
 
 _KEPT = "Only the strongest pairs are kept, enough for the chosen number of edges a node."
@@ -140,12 +133,12 @@ PARTIAL_CORRELATION = Method(
     ("laplacian",),
     PartialSettings("partial-correlation"),
     _run_partial,
-    tuning={"neighbours": (4, 8, 16, 32), "shrinkage": (0.001, 0.03, 0.3, 1.0)},
+    tuning={"neighbours": (4, 8, 16, 32), "shrinkage": (0.003, 0.1, 1.0, 5.0)},
 )
 GLASSO = Method(
     "GLASSO",
     "Graphical models",
-    "The sparse precision matrix that makes the readings most likely, by scikit-learn, from "
+    "The sparse precision matrix that makes the readings most likely, by ADMM, from "
     f"their correlations R. The weights are −Θ, and can be negative. {GAPS}",
     r"\min_{\Theta \succ 0}\; \operatorname{tr}(\Theta R) - \log\det\Theta "
     r"+ \rho \|\Theta\|_{1,\text{off}}",

@@ -24,7 +24,7 @@ _SIGNAL_STEPS, _GRAPH_STEPS, _GRAPH_RESIDUAL = 5, 100, 1e-6
 @dataclass(frozen=True)
 class DenoisingSettings(NeighbourSettings):
     smoothing: float = setting(
-        0.1,
+        0.03,
         "Smoothing α",
         "How far the signal is pulled towards its neighbours on the graph.",
         low=1e-6,

@@ -75,7 +75,7 @@ class SparseSettings(ReweightedSettings):
     )
 
 
-def edge_costs(problem: Problem) -> tuple[Array, float]:
+def relative_distances(problem: Problem) -> tuple[Array, float]:
     """Squared distances in units of the mean one to a nearest neighbour, and that unit."""
     distances = squared_distances(mean_filled(accepted(problem, sensors=1_000)))
     nearest = np.partition(distances, 1, axis=1)[:, 1].mean()
@@ -84,14 +84,14 @@ def edge_costs(problem: Problem) -> tuple[Array, float]:
 
 
 def run_lasso(problem: Problem, settings: LassoSettings) -> Iterator[Snapshot]:
-    cost, unit = edge_costs(problem)
+    cost, unit = relative_distances(problem)
     steps = newton_steps(cost + 2 * settings.alpha)
     in_units = ((step.weights / unit, step.objective, step.residual) for step in steps)
     return until_optimal(in_units, settings.max_iter, settings.tol)
 
 
 def _run_multiplicative(problem: Problem, settings: MultiplicativeSettings) -> Iterator[Snapshot]:
-    distances, unit = edge_costs(problem)
+    distances, unit = relative_distances(problem)
     cost = distances + 2 * settings.alpha
 
     def snapshots() -> Iterator[Snapshot]:
@@ -109,7 +109,7 @@ def _run_multiplicative(problem: Problem, settings: MultiplicativeSettings) -> I
 def _reweighted(
     problem: Problem, settings: ReweightedSettings, penalty: gmrf.Penalty
 ) -> Iterator[Snapshot]:
-    cost, unit = edge_costs(problem)
+    cost, unit = relative_distances(problem)
 
     def steps() -> Iterator[tuple[Array, float | None, float]]:
         # From the ℓ1 solution, whose weights are all small, the penalty could not tell them apart.
@@ -176,7 +176,7 @@ NGL = Method(
     ("laplacian",),
     NglSettings("ngl"),
     _run_ngl,
-    tuning={"alpha": (0.0, 0.01, 0.02, 0.03, 0.05, 0.1, 0.2, 0.5)},
+    tuning={"alpha": (0.0, 0.01, 0.03, 0.1, 0.2, 0.5, 1.0, 2.0)},
 )
 LAPLACIAN_GLASSO = Method(
     "Laplacian GLASSO (ℓ1)",
@@ -200,5 +200,5 @@ SPARSE_GMRF = Method(
     ("laplacian",),
     SparseSettings("sparse-gmrf"),
     _run_sparse,
-    tuning={"alpha": (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1)},
+    tuning={"alpha": (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3)},
 )

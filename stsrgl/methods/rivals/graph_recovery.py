@@ -93,7 +93,7 @@ TVGS = Method(
     TvgsSettings("tvgs"),
     _run_tvgs,
     takes_graph=True,
-    tuning={"smoothness": (0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)},
+    tuning={"smoothness": (0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)},
 )
 GRAPH_TIKHONOV = Method(
     "Graph-Tikhonov",

@@ -1,7 +1,7 @@
 """Edge weights from a solver, as snapshots."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain, pairwise
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -24,22 +24,21 @@ def until_optimal(
 ) -> Iterator[Snapshot]:
     """Pass on (weights, objective, residual) until the residual is small or cannot be improved."""
     before = None
-    for done, (step, following) in enumerate(pairwise(chain(steps, [None])), start=1):
-        assert step is not None
-        weights, objective, residual = step
-        laplacian = laplacian_of(weights)
-        last = residual <= tol or following is None or done == max_iter
-        yield Snapshot(
+    for done, (weights, objective, residual) in enumerate(steps, start=1):
+        laplacian, optimal = laplacian_of(weights), residual <= tol
+        snapshot = Snapshot(
             done,
             laplacian=laplacian,
             objective=objective,
             changes={"laplacian": 1.0 if before is None else relative_change(laplacian, before)},
-            progress=1.0 if last else done / max_iter,
-            converged=residual <= tol,
+            progress=1.0 if optimal else done / max_iter,
+            converged=optimal,
         )
-        if last:
+        yield snapshot
+        if optimal or done == max_iter:
             return
         before = laplacian
+    yield replace(snapshot, iteration=done + 1, progress=1.0)
 
 
 def finished_graph(weights: Array, precision: Array | None = None) -> Snapshot:

@@ -15,9 +15,9 @@ from stsrgl.solvers.jisg import Penalties, iterate
 
 @dataclass(frozen=True)
 class JisgSettings(Settings):
-    alpha: float = arrow_penalty(0.5)
+    alpha: float = arrow_penalty(1.0)
     ridge: float = setting(
-        0.01,
+        0.1,
         "Ridge λ2",
         "Shrinks all the weights alike, as a share of a sensor's sum of squares.",
         low=0,
@@ -52,9 +52,10 @@ JISG = Method(
     "Directed graph",
     "Explains each sensor by the others at the same step (A⁰) and by all at the step before "
     "(A¹, the arrows), and alternates an elastic net for both with a smoother for the signal. "
-    "The smoother's equations are solved by conjugate gradients. Unconfirmed: only the model "
-    "and the alternation were checked against the paper. One penalty for both matrices, one μ "
-    "for every step and a zero state before the first are choices made here.",
+    "The smoother's equations are solved by conjugate gradients. It learns from its own fills, "
+    "so weak penalties overfit. Unconfirmed: only the paper's abstract and introduction were "
+    "checked. The elastic net's form, one μ for every step and a zero state before the first "
+    "may differ from the authors'.",
     r"\min_{X, A^0, A^1}\; \sum_t \|x_t - A^0 x_t - A^1 x_{t-1}\|^2 "
     r"+ \mu \|M \odot (X - Y)\|_F^2 + \sum_k \big(\lambda_1 \|A^k\|_1 + \lambda_2 \|A^k\|_F^2\big),"
     r" \quad \operatorname{diag} A^0 = 0",
@@ -63,5 +64,5 @@ JISG = Method(
     ("signal", "transition"),
     JisgSettings("jisg"),
     _run,
-    tuning={"alpha": (0.03, 0.1, 0.3, 1.0, 2.0), "fidelity": (3.0, 100.0)},
+    tuning={"alpha": (0.05, 0.3, 1.0, 1.5), "ridge": (0.01, 0.1, 0.5)},
 )

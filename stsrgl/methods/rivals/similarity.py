@@ -19,7 +19,7 @@ _FAINTEST = 1e-6  # of the largest weight
 @dataclass(frozen=True)
 class NeighbourSettings(Settings):
     neighbours: int = setting(
-        8,
+        7,
         "Neighbours",
         "About how many edges each node gets.",
         low=1,
@@ -31,7 +31,7 @@ class NeighbourSettings(Settings):
 @dataclass(frozen=True)
 class GaussianSettings(Settings):
     width: float = setting(
-        0.4,
+        0.25,
         "Width σ",
         f"As a share of the radius that holds {_WIDTH_NEIGHBOURS} neighbours on average. Higher "
         "reaches further.",
@@ -89,7 +89,7 @@ GAUSSIAN_GRAPH = Method(
     ("laplacian",),
     GaussianSettings("gaussian-graph"),
     _run_gaussian,
-    tuning={"width": (0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.6, 1.0)},
+    tuning={"width": (0.15, 0.18, 0.2, 0.22, 0.25, 0.3, 0.4, 0.6, 1.0)},
 )
 KNN_GRAPH = Method(
     "k-nearest-neighbour graph",

@@ -36,9 +36,9 @@ class VarSettings(Settings):
 
 @dataclass(frozen=True)
 class TisoSettings(VarSettings):
-    alpha: float = arrow_penalty(1.0)
+    alpha: float = arrow_penalty(1.5)
     step: float = setting(
-        0.3,
+        0.1,
         "Step",
         "The size of each update, as a share of one that is sure to be stable.",
         low=1e-4,
@@ -139,7 +139,7 @@ TISO = Method(
     ("transition",),
     TisoSettings("tiso"),
     _run_tiso,
-    tuning={"alpha": (0.1, 0.5, 1.5, 4.0), "step": (0.1, 0.3, 1.0)},
+    tuning={"alpha": (0.1, 0.7, 1.5, 3.0), "step": (0.02, 0.05, 0.15, 0.5)},
 )
 TIRSO = Method(
     "TIRSO",
@@ -152,7 +152,7 @@ TIRSO = Method(
     rf"{{2 \sum_{{s \le t}} \gamma^{{t-s}}}} + {_GROUPS}",
     _ZAMAN,
     ("transition",),
-    TirsoSettings("tirso", step=1.0),
+    TirsoSettings("tirso", alpha=1.0, step=1.0),
     _run_tirso,
     tuning={"alpha": (0.03, 0.1, 0.3, 1.0, 1.5, 2.5), "forgetting": (0.99, 1.0)},
 )
