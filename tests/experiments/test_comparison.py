@@ -30,7 +30,8 @@ def seen(monkeypatch):
     problems = []
 
     def run(problem, settings):
-        problems.append(problem)
+        if problem.readings.shape[1] == SMALL.sensors:  # not the warm-up
+            problems.append(problem)
         if settings.level < -5:
             raise ZeroDivisionError("too low")
         sensors = problem.readings.shape[1]
@@ -59,6 +60,14 @@ def test_scores_equal_those_of_a_fit_made_by_hand():
 def test_tuning_picks_the_best_candidate_and_skips_one_that_fails(seen, source):
     table = Experiment(Scenario(source), ["spy"], runs=2).run()
     assert list(table["settings"]) == ["level=0.0"] * 2
+
+
+def test_tuning_on_noisy_readings_does_not_reward_copying_the_noise():
+    rng = np.random.default_rng(0)
+    smooth = np.sin(np.arange(200) / 10)[:, None] * rng.uniform(1, 1.1, 10)
+    methods = ["graph-tikhonov", Entry("interpolation", label="No denoising")]
+    tuned, raw = Experiment(Scenario(smooth, Damage(0.8, 0.5)), methods, criterion="snr").run().snr
+    assert tuned > raw + 2
 
 
 def test_a_fixed_setting_is_not_tuned(seen):

@@ -24,7 +24,7 @@ PARAMETER_LABELS = {
     "alpha1": "Arrow penalty α1",
     "tau": "Damping τ",
 }
-DEFAULT_VALUES = {
+DEFAULT_VALUES: dict[str, tuple[float, ...]] = {
     "noise_variance": (0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5),
     "sampling_rate": (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9),
     "steps_per_sensor": (0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0),
@@ -41,7 +41,8 @@ class Experiment:
     """Compare `methods` on a `task`: once, or at each of the `values` of a `parameter`.
 
     `parameter` is one of DATA_PARAMETERS, or a setting of at least one of the methods.
-    `criterion` is the measure that tuning optimises; the task's first by default.
+    `criterion` is the measure that tuning optimises; the task's first by default. On a table's
+    own readings it is always the error on hidden cells.
     `trace` adds rows for the iterations before the last, to show how each method converges.
     """
 

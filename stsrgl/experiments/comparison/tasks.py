@@ -23,6 +23,10 @@ class Measure:
     meaning: str
     better: int = 0  # 1 where higher is better, −1 where lower is
 
+    @property
+    def directed_label(self) -> str:
+        return self.label + {1: ", higher is better", -1: ", lower is better", 0: ""}[self.better]
+
 
 MEASURES = {
     "mae": Measure("Error", "Mean absolute error on the hidden cells, in the data's units.", -1),
@@ -63,7 +67,7 @@ def score(task: Task, fit: Fit, dataset: Dataset, damaged: Damaged, rule: Rule) 
     known = graph_scores(fit, dataset, rule)
     names = {"f_score": f"{task.output}_f", "relerr": f"{task.output}_relerr"}
     scores = {name: known[source] for name, source in names.items() if source in known}
-    return {**scores, "links": np.count_nonzero(links)}
+    return {**scores, "links": int(np.count_nonzero(links))}
 
 
 def _without_self_loops(fit: Fit) -> Fit:

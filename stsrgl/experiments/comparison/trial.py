@@ -5,7 +5,9 @@ The functions here yield None after every solver iteration, so that a caller can
 
 import time
 from collections.abc import Generator, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import product
 from typing import Any
 
@@ -96,6 +98,9 @@ class Trial:
         if len(candidates) == 1:
             return candidates[0]
         practice = self.scenario.practice(self.task.output, scored)
+        ranking = (self.criterion, *self.task.measures)
+        if self.scenario.practises_on_own_readings(self.task.output):
+            ranking = ("mae",)  # measures over all cells would reward copying the readings' noise
         merit = {}
         for settings in candidates:
             try:
@@ -104,7 +109,7 @@ class Trial:
                 continue
             merit[settings] = [
                 np.nan_to_num(MEASURES[name].better * scores.get(name, np.nan), nan=-np.inf)
-                for name in (self.criterion, *self.task.measures)
+                for name in ranking
             ]
         return max(merit, key=merit.__getitem__, default=candidates[0])
 
@@ -138,11 +143,19 @@ def _estimate(fit: Fit, output: Output) -> Array | None:
 def _timed_fits(settings: Settings, draw: Draw) -> Iterator[tuple[Fit, float]]:
     """Each iteration's fit, with the CPU seconds that the method has used so far."""
     graph = draw.graph if find_method(settings.method).takes_graph else None
+    _warm_up(settings.method)
     seconds, resumed = 0.0, time.thread_time()
     for fit in stream(draw.damaged.table, settings=settings, graph=graph):
         seconds += time.thread_time() - resumed
         yield fit, seconds
         resumed = time.thread_time()
+
+
+@cache
+def _warm_up(method: str) -> None:
+    """A tiny first step, so that the libraries that a method loads do not count as its time."""
+    with suppress(Exception):
+        next(stream(np.random.default_rng(0).standard_normal((30, 4)), method))
 
 
 def _reason(error: Exception) -> str:
