@@ -42,6 +42,7 @@ def page(title: str, intro: str = "", *, heading: bool = True) -> Iterator[None]
     if "navigated" not in st.session_state:
         # A fresh server runs a linked file in pages/ without app.py, until it has seen a menu.
         navigation()
+        st.rerun()
     st.html(_STYLE)
     if heading:
         st.title(title, anchor=False)

@@ -24,9 +24,9 @@ _STRENGTHS = ((0.7, 0.45), (1.2, 0.7), (2.0, 0.9))  # width and opacity, weak to
 STROKES = (
     *(Stroke("positive", theme.POSITIVE, *strength) for strength in _STRENGTHS),
     *(Stroke("negative", theme.NEGATIVE, *strength, "4px,2px") for strength in _STRENGTHS),
-    Stroke("found", theme.BLUE, 1.2, 0.6),
+    Stroke("found", theme.BLUE, 1.1, 0.75),
     Stroke("missed", theme.GREY, 1.2, 0.8, "2px,3px"),
-    Stroke("false", theme.ORANGE, 1.6, 0.9),
+    Stroke("false", theme.ORANGE, 1.1, 0.75),
 )
 FOUND, MISSED, FALSE = range(2 * len(_STRENGTHS), len(STROKES))
 

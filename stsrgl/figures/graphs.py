@@ -130,7 +130,7 @@ def node_traces(sensors: pd.Index, nodes: pd.DataFrame | None, places: Places) -
             "size": node_size(len(sensors)),
             "color": theme.PALETTE[hue] if len(names) > 1 else theme.GREY,
             "symbol": ("circle", "diamond")[lap],
-            "line": {"width": 0.7, "color": "rgba(255,255,255,0.85)"},
+            "line": {"width": 0.7, "color": "rgba(255,255,255,0.5)"},
         }
         traces.append(
             {
@@ -186,7 +186,7 @@ def plane_layout(places: Places) -> Spec:
         "xaxis": {"visible": False, "range": x},
         "yaxis": {"visible": False, "range": y, "scaleanchor": "x"},
         "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
-        "legend": {"y": 1, "yanchor": "top"},
+        "legend": {"y": 1, "yanchor": "top", "orientation": "v", "font": {"size": 12}},
         "hovermode": "closest",
     }
 
@@ -212,7 +212,7 @@ def _network(
     corner = {"xref": "paper", "yref": "paper", "x": 0, "y": 0, "showarrow": False}
     figure = theme.styled(**plane_layout(places), annotations=[{"text": count, **corner}])
     if len(dots) > 1:
-        figure.update_layout(margin={"t": 28}, legend={"yanchor": "bottom"})
+        figure.update_layout(margin={"t": 28}, legend={"yanchor": "bottom", "orientation": "h"})
     return figure.add_traces([go.Scatter(trace) for trace in traces + dots])
 
 

@@ -50,6 +50,7 @@ function panel(view, target, graph, side) {
     xaxis: { ...stage.plane.xaxis, range: [...zoom.x] },
     yaxis: { ...stage.plane.yaxis, range: [...zoom.y] },
     dragmode: touch ? false : "zoom",
+    showlegend: side === 0 && stage.dots.length > 1,
     shapes,
   };
   return { traces: [...stage.map, ...traces, open], layout, caption };

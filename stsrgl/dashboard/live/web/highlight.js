@@ -21,8 +21,8 @@ export function highlight(view, graph, directed) {
   for (const { words, edges, colour, symbol, sign } of groups) {
     const strongest = edges.slice(0, MOST_LIT);
     const others = strongest.map((at) => graph.source[at] + graph.target[at] - selected);
-    const named = others.slice(0, directed ? MOST_NAMED - 1 : MOST_NAMED).map((node) => stage.names[node]);
-    const more = edges.length > named.length ? ` +${edges.length - named.length}` : "";
+    const named = others.slice(0, directed ? 1 : MOST_NAMED).map((node) => stage.names[node]);
+    const more = edges.length > named.length ? ` and ${edges.length - named.length} more` : "";
     lit.edges.push(...strongest);
     lit.traces.push(marksOn(others, stage, { color: colour, symbol, size: stage.size + 5, line: { width: 1.8 } }));
     lit.caption.push(element("b", { style: `color: ${colour}` }, `${sign} ${words} `), `${named.join(", ") || "none"}${more}. `);

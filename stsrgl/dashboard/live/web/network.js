@@ -57,7 +57,7 @@ export function edgeShapes(graph, edges, stage, { directed, pixel, faded = false
     heads[stroke] += `M${point(rim, 0)}L${point(rim + head, 0.4 * head)}L${point(rim + head, -0.4 * head)}Z`;
   }
   return stage.strokes.flatMap(({ colour, width, opacity, dash }, stroke) => {
-    const common = { type: "path", layer: "between", opacity: bold ? 1 : faded ? 0.22 * opacity : opacity };
+    const common = { type: "path", layer: "below", opacity: bold ? 1 : faded ? 0.22 * opacity : opacity };
     return [
       { ...common, path: lines[stroke], line: { color: colour, width: width + 0.8 * bold, dash } },
       { ...common, path: heads[stroke], line: { width: 0 }, fillcolor: colour, fillrule: "nonzero" },

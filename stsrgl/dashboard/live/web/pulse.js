@@ -10,7 +10,8 @@ export function pulseAt(tick, pulse, graph, stage) {
   const share = tick / TICKS_PER_STEP - step;
   const [before, after] = pulse.steps.slice(step);
   // Sizes are relative to the largest effect on any other sensor.
-  const peak = Math.max(1e-9, ...pulse.steps.map((row) => row.reduce((top, value, node) => (node === pulse.source ? top : Math.max(top, Math.abs(value))), 0)));
+  const largestElsewhere = (row) => row.reduce((top, value, node) => (node === pulse.source ? top : Math.max(top, Math.abs(value))), 0);
+  const peak = Math.max(1e-9, ...pulse.steps.map(largestElsewhere));
   const strength = (value) => Math.sqrt(Math.min(1, Math.abs(value) / peak));
   const colour = (value) => (value < 0 ? stage.colours.negative : stage.colours.neighbour);
 
@@ -34,7 +35,7 @@ export function pulseAt(tick, pulse, graph, stage) {
     x: points.map(([x]) => x),
     y: points.map(([, y]) => y),
   };
-  const reached = after.filter((value, node) => node !== pulse.source && Math.abs(value) >= 0.01).length;
-  const caption = `Step ${step + 1} after poking ${stage.names[pulse.source]}: ${reached} others move by 1% of the poke or more.`;
+  const largest = (100 * largestElsewhere(after)).toPrecision(2);
+  const caption = `Step ${step + 1} after poking ${stage.names[pulse.source]}: others move by up to ${Number(largest)}% of it.`;
   return { edges, traces: [glow, sparks], caption: [caption] };
 }
