@@ -105,7 +105,7 @@ def field(film: Film, dataset: Dataset) -> Spec:
         "low": low,
         "unit": (high - low) / _LEVELS,
         "scale": {"colorscale": theme.SEQUENTIAL, "cmin": low, "cmax": high},
-        "colorbar": {"thickness": 8, "outlinewidth": 0, "len": 0.8, "x": 0.99, "title": title},
+        "colorbar": {"thickness": 8, "outlinewidth": 0, "len": 0.8, "x": 0.9, "title": title},
     }
 
 

@@ -18,12 +18,15 @@ def stage(dataset: Dataset) -> Spec:
     sensors = dataset.values.columns
     places = located(sensors, dataset.nodes) or _by_resemblance(dataset)
     labels = graphs.sensor_labels(sensors, dataset.nodes)
+    dots = graphs.node_traces(sensors, dataset.nodes, places)
     return {
         "template": {"layout": theme.LOOK | theme.AXES},
         "config": theme.CONFIG,
         "plane": graphs.plane_layout(places),
         "map": graphs.map_traces(places),
-        "dots": graphs.node_traces(sensors, dataset.nodes, places),
+        "dots": dots,
+        # These take the clicks where the browser paints the dots in changing colours.
+        "hollowDots": [dots[0] | {"marker": dots[0]["marker"] | {"color": theme.CLEAR}}],
         "x": places.points[:, 0],
         "y": places.points[:, 1],
         "labels": labels,

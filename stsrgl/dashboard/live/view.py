@@ -33,6 +33,7 @@ def live_view(scene: Scene, key: str, panels: Sequence[str] = PANELS) -> Fit | N
 def show_run(run: Run, panels: Sequence[str] = PANELS, editable: bool = False) -> None:
     """Show a started run. If `editable`, the visitor may pin it and knock out readings."""
     key, current = f"{run.name}.view", state.scene()
+    asked_before = Ask.read(component.last_ask(key)).number
 
     @st.fragment
     def answer() -> None:
@@ -43,7 +44,8 @@ def show_run(run: Run, panels: Sequence[str] = PANELS, editable: bool = False) -
         if not (run.preview and run.preview.items):
             run.job.wait(_FIRST_FRAME_SECONDS, until=lambda now: bool(now.items))
         with sentences():
-            parts, status = Parts(ask.have), _status(run, run.job.progress)
+            parts = Parts(ask.have, only_urgent=not ask.idle or ask.number == asked_before)
+            status = _status(run, run.job.progress)
             picture = Picture(run, ask, parts, st.session_state.get(f"{run.name}.pin"))
             described = picture.describe()
             pause = _PAUSE_WHEN_BUSY_MS if jobs.spare_workers() < 0 else _PAUSE_MS

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 MOST_SERIES = 4
-_BYTES_PER_REPLY = 600_000
+_BYTES_PER_REPLY = 400_000
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Ask:
 
     number: int = 0
     have: list[str] = field(default_factory=list)
+    idle: bool = False  # nobody is waiting for this reply
     stage: str = ""
     view: str = "learned"
     sensors: list[int] = field(default_factory=list)
@@ -43,19 +44,19 @@ def key_of(*identity: object) -> str:
 class Parts:
     """Collects one reply's parts. Name the urgent ones first: the rest may wait for the next."""
 
-    def __init__(self, have: list[str]) -> None:
+    def __init__(self, have: list[str], only_urgent: bool) -> None:
+        self._room = 0 if only_urgent else _BYTES_PER_REPLY
         self._have = set(have)
         self._encoded: dict[str, str] = {}
-        self._size = 0
 
     def name(
         self, identity: tuple[object, ...], build: Callable[[], Any], urgent: bool = True
     ) -> str:
         key = "@" + key_of(*identity)
-        if key not in self._have and (urgent or self._size < _BYTES_PER_REPLY):
+        if key not in self._have and (urgent or self._room > 0):
             self._have.add(key)
             self._encoded[key] = _encode(build())
-            self._size += len(self._encoded[key])
+            self._room -= len(self._encoded[key])
         return key
 
     def reply(self, **message: Any) -> bytes:

@@ -13,13 +13,15 @@ export function fieldAt(step, field, stage, recovered) {
   const values = nodes.map((node) => field.low + (cells[node] % GAP) * field.unit);
   const size = 1.9 * stage.size;
   const dots = {
-    ...marksOn(nodes, stage, { ...field.scale, color: values, size, colorbar: field.colorbar }),
+    x: nodes.map((node) => stage.x[node]),
+    y: nodes.map((node) => stage.y[node]),
+    mode: "markers",
+    marker: { ...field.scale, color: values, size, colorbar: field.colorbar },
     customdata: nodes,
     text: nodes.map((node) => stage.hoverLabels[node]),
-    hoverinfo: "all",
     hovertemplate: "%{text}<br>about %{marker.color:.2~g}<extra></extra>",
   };
-  const rings = marksOn(gaps, stage, { symbol: "circle-open", color: stage.colours.quiet, size: size + 3, line: { width: 1.2 } });
+  const marks = marksOn(gaps, stage, () => ({ colour: stage.colours.quiet, size: size + 3, outline: 1.2 }));
   const caption = recovered ? "Ringed values are fills." : `${count(gaps.length)} of ${count(sensors)} sensors have no reading. Press play.`;
-  return { traces: [dots, rings], caption: [caption] };
+  return { traces: [dots], marks, caption: [caption] };
 }

@@ -1,9 +1,10 @@
 // The two large panels, in whichever view is chosen.
 
+import { paint } from "./canvas.js";
 import { changed, count, element } from "./dom.js";
 import { fieldAt } from "./field.js";
 import { highlight, sourceMarks } from "./highlight.js";
-import { edgeShapes, edgesInView, marksOn } from "./network.js";
+import { edgesInView, marksOn } from "./network.js";
 import { notice, plot, rangeOf, touch } from "./plots.js";
 import { pulseAt } from "./pulse.js";
 
@@ -17,61 +18,77 @@ const TITLES = {
 };
 
 export function drawGraphs(view) {
-  const { picture, frame, dom } = view;
+  const { picture, frame, dom, stage } = view;
   const isField = picture.view === "field";
   if (frame.graphs === undefined) return;
   [dom.left, dom.right].forEach((target, side) => {
+    const [title, canvas, caption] = ["h3", "canvas", "figcaption"].map((tag) => target.closest("figure").querySelector(tag));
     const graph = isField ? picture.field : frame.graphs[side];
     const moment = isField ? view.time.at : side && view.pulse.playing && view.pulse.at;
     const looks = [view.selected, view.perNode, view.zoom, view.muted, picture.sensors.join(), picture.sources];
-    if (!changed(target, graph, moment, picture.view, view.stage, view.size, ...looks)) return;
+    if (!changed(canvas, graph, moment, picture.view, stage, view.size, ...looks)) return;
 
-    const { traces, layout, caption } = panel(view, target, graph, side);
-    plot(target, view.stage, traces, layout, events(view));
-    const [title, subtitle] = (TITLES[picture.view] ?? GRAPH_TITLES)[side];
-    target.previousElementSibling.replaceChildren(title, element("small", {}, subtitle));
-    target.nextElementSibling.replaceChildren(...caption);
+    const range = view.zoom ?? { x: stage.plane.xaxis.range, y: stage.plane.yaxis.range };
+    const drawing = panel(view, graph, side);
+    const onPlane = !drawing.layout;
+    if (changed(target, drawing.traces, stage, view.zoom, view.size)) {
+      const traces = onPlane ? [...stage.map, ...drawing.traces] : drawing.traces;
+      plot(target, stage, traces, drawing.layout ?? plane(stage, range, side), events(view));
+    }
+    const ring = () => ({ colour: stage.colours.selected, size: stage.size * (isField ? 1.9 : 1) + 9, outline: 2.5 });
+    paint(canvas, stage, range, onPlane ? { ...drawing, marks: [...drawing.marks, ...marksOn(picture.sensors, stage, ring)] } : {});
+    const [name, subtitle] = (TITLES[picture.view] ?? GRAPH_TITLES)[side];
+    title.replaceChildren(name, element("small", {}, subtitle));
+    caption.replaceChildren(...drawing.caption);
   });
 }
 
-function panel(view, target, graph, side) {
-  const { stage, picture } = view;
+// Traces for Plotly, strokes and marks for the canvas, a caption, and a layout unless it is the plane.
+function panel(view, graph, side) {
+  const kind = view.picture.view;
   if (!graph) {
-    const lacking = side ? "No directed graph from this run." : "No undirected graph from this run.";
-    return { traces: [], layout: notice(picture.view === "field" ? "The field appears once a run has filled the gaps." : lacking), caption: [] };
+    const lacking = kind === "field" ? "The field appears once a run has filled the gaps." : `No ${side ? "" : "un"}directed graph from this run.`;
+    return { traces: [], layout: notice(lacking), caption: [] };
   }
-  if (picture.view === "matrix") return matrix(graph, side);
-  const zoom = view.zoom ?? { x: stage.plane.xaxis.range, y: stage.plane.yaxis.range };
-  const pixel = Math.max((zoom.x[1] - zoom.x[0]) / target.clientWidth, (zoom.y[1] - zoom.y[0]) / target.clientHeight);
-  const { traces, shapes = [], caption } = picture.view === "field" ? fieldAt(view.time.at, graph, stage, side === 1) : network(view, graph, side === 1, pixel);
-  const open = marksOn(picture.sensors, stage, { symbol: "circle-open", color: stage.colours.selected, size: stage.size + 9, line: { width: 2.5 } });
-  const layout = {
-    ...stage.plane,
-    xaxis: { ...stage.plane.xaxis, range: [...zoom.x] },
-    yaxis: { ...stage.plane.yaxis, range: [...zoom.y] },
-    dragmode: touch ? false : "zoom",
-    showlegend: side === 0 && stage.dots.length > 1,
-    shapes,
-  };
-  return { traces: [...stage.map, ...traces, open], layout, caption };
+  if (kind === "matrix") return matrix(graph, side);
+  return kind === "field" ? fieldAt(view.time.at, graph, view.stage, side === 1) : network(view, graph, side === 1);
 }
 
-function network(view, graph, directed, pixel) {
+function plane(stage, range, side) {
+  return {
+    ...stage.plane,
+    xaxis: { ...stage.plane.xaxis, range: [...range.x] },
+    yaxis: { ...stage.plane.yaxis, range: [...range.y] },
+    margin: { ...stage.plane.margin, autoexpand: false },
+    dragmode: touch ? false : "zoom",
+    showlegend: side === 0 && stage.dots.length > 1,
+  };
+}
+
+function network(view, graph, directed) {
   const { stage, picture } = view;
   const shown = edgesInView(graph, stage, view);
   let lit = view.selected === null ? null : highlight(view, graph, directed);
   if (directed && view.pulse.playing && picture.pulse) lit = pulseAt(view.pulse.at, picture.pulse, graph, stage);
   const coloured = directed && graph.self && stage.dots.length === 1;
-  const dots = coloured ? [{ ...stage.dots[0], marker: { ...stage.dots[0].marker, ...stage.selfDependence, color: graph.self } }] : stage.dots;
-  const sources = !directed && picture.sources?.shares ? [sourceMarks(stage, picture.sources.shares)] : [];
+  const sources = !directed && picture.sources?.shares ? sourceMarks(stage, picture.sources.shares) : [];
+  const dots = coloured ? selfDependence(graph.self, stage) : [];
   return {
-    traces: [...sources, ...dots, ...(lit?.traces ?? [])],
-    shapes: [
-      ...edgeShapes(graph, shown, stage, { directed, pixel, faded: lit !== null }),
-      ...edgeShapes(graph, lit?.edges ?? [], stage, { directed, pixel, bold: true }),
+    traces: coloured ? stage.hollowDots : stage.dots,
+    strokes: [
+      { graph, edges: shown, directed, fade: lit ? 0.22 : 1 },
+      { graph, edges: lit?.edges ?? [], directed, bold: true },
     ],
+    marks: [...sources, ...dots, ...(lit?.marks ?? [])],
     caption: lit?.caption ?? legend(view, graph, shown, directed, coloured),
   };
+}
+
+function selfDependence(weights, stage) {
+  const [[, negative], [, none], [, positive]] = stage.selfDependence.colorscale;
+  const nodes = [...weights.keys()];
+  const tint = (node) => ({ colour: weights[node] < 0 ? negative : positive, opacity: Math.min(1, Math.abs(weights[node])), size: stage.size });
+  return [...marksOn(nodes, stage, () => ({ colour: none, size: stage.size })), ...marksOn(nodes, stage, tint)];
 }
 
 function legend(view, graph, shown, directed, coloured) {

@@ -12,19 +12,19 @@ export function highlight(view, graph, directed) {
   const { neighbour, leader } = stage.colours;
   const groups = directed
     ? [
-        { words: "Led by", edges: incoming, colour: leader, symbol: "square-open", sign: "□" },
-        { words: "Leads", edges: outgoing, colour: neighbour, symbol: "circle-open", sign: "○" },
+        { words: "Led by", edges: incoming, colour: leader, square: true, sign: "□" },
+        { words: "Leads", edges: outgoing, colour: neighbour, sign: "○" },
       ]
-    : [{ words: "Moves with", edges: strongestFirst(graph, [...outgoing, ...incoming]), colour: neighbour, symbol: "circle-open", sign: "○" }];
+    : [{ words: "Moves with", edges: strongestFirst(graph, [...outgoing, ...incoming]), colour: neighbour, sign: "○" }];
 
-  const lit = { edges: [], traces: [], caption: [] };
-  for (const { words, edges, colour, symbol, sign } of groups) {
+  const lit = { edges: [], marks: [], caption: [] };
+  for (const { words, edges, colour, square, sign } of groups) {
     const strongest = edges.slice(0, MOST_LIT);
     const others = strongest.map((at) => graph.source[at] + graph.target[at] - selected);
     const named = others.slice(0, directed ? 1 : MOST_NAMED).map((node) => stage.names[node]);
     const more = edges.length > named.length ? ` and ${edges.length - named.length} more` : "";
     lit.edges.push(...strongest);
-    lit.traces.push(marksOn(others, stage, { color: colour, symbol, size: stage.size + 5, line: { width: 1.8 } }));
+    lit.marks.push(...marksOn(others, stage, () => ({ colour, square, size: stage.size + 5, outline: 1.8 })));
     lit.caption.push(element("b", { style: `color: ${colour}` }, `${sign} ${words} `), `${named.join(", ") || "none"}${more}. `);
   }
   return lit;
@@ -33,6 +33,5 @@ export function highlight(view, graph, directed) {
 // Each sensor's share in the fill that was clicked.
 export function sourceMarks(stage, shares) {
   const nodes = [...shares.keys()].filter((node) => shares[node] > 0.03);
-  const size = nodes.map((node) => stage.size + 20 * Math.sqrt(shares[node]));
-  return marksOn(nodes, stage, { color: stage.colours.selected, opacity: 0.45, size });
+  return marksOn(nodes, stage, (node) => ({ colour: stage.colours.selected, opacity: 0.45, size: stage.size + 20 * Math.sqrt(shares[node]) }));
 }

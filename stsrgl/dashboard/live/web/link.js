@@ -52,7 +52,7 @@ export class Link {
     if (message.upToDate) {
       this.#awaited = null;
       const hurry = this.#commands.length || (!message.whole && message.askAgainIn === null);
-      this.#askIn(hurry ? 0 : (message.askAgainIn ?? (fresh.length ? 100 : null)));
+      this.#askIn(hurry ? 50 : (message.askAgainIn ?? (fresh.length ? 100 : null)));
     }
     return message;
   }
@@ -62,10 +62,11 @@ export class Link {
     this.ask();
   }
 
-  ask() {
+  // An `idle` ask has no visitor waiting for it, so its reply may bring frames that are not on show.
+  ask(idle = false) {
     this.#awaited = ++this.#number;
     const have = [...this.#parts.keys()];
-    this.send({ number: this.#awaited, have, command: this.#commands[0] ?? null, ...this.wishes() });
+    this.send({ number: this.#awaited, have, idle, command: this.#commands[0] ?? null, ...this.wishes() });
     this.#askIn(LOST_AFTER_MS);
   }
 
@@ -75,6 +76,6 @@ export class Link {
 
   #askIn(milliseconds) {
     clearTimeout(this.#timer);
-    if (milliseconds !== null) this.#timer = setTimeout(() => this.ask(), milliseconds);
+    if (milliseconds !== null) this.#timer = setTimeout(() => this.ask(true), milliseconds);
   }
 }

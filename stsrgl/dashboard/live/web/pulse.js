@@ -2,7 +2,7 @@
 
 import { alongArrow, marksOn } from "./network.js";
 
-export const TICKS_PER_STEP = 8;
+export const TICKS_PER_STEP = 16;
 const MOST_SPARKS = 80;
 
 export function pulseAt(tick, pulse, graph, stage) {
@@ -17,25 +17,20 @@ export function pulseAt(tick, pulse, graph, stage) {
 
   const now = before.map((value, node) => value + share ** 3 * (after[node] - value));
   const nodes = [...now.keys()].filter((node) => strength(now[node]) > 0.1);
-  const glow = marksOn(nodes, stage, {
-    size: nodes.map((node) => stage.size + 20 * strength(now[node])),
-    color: nodes.map((node) => colour(now[node])),
-    symbol: nodes.map((node) => (now[node] < 0 ? "diamond" : "circle")),
+  const glow = marksOn(nodes, stage, (node) => ({
+    size: stage.size + 20 * strength(now[node]),
+    colour: colour(now[node]),
+    square: now[node] < 0,
     opacity: 0.6,
-  });
+  }));
 
   const flow = graph.weight.map((weight, at) => weight * before[graph.source[at]]);
   const edges = [...flow.keys()]
     .filter((at) => strength(flow[at]) > 0.12)
     .sort((a, b) => Math.abs(flow[b]) - Math.abs(flow[a]))
     .slice(0, MOST_SPARKS);
-  const points = edges.map((at) => alongArrow(graph, at, stage, share));
-  const sparks = {
-    ...marksOn([], stage, { size: edges.map((at) => 3 + 6 * strength(flow[at])), color: edges.map((at) => colour(flow[at])) }),
-    x: points.map(([x]) => x),
-    y: points.map(([, y]) => y),
-  };
+  const sparks = edges.map((at) => ({ at: alongArrow(graph, at, stage, share), size: 3 + 6 * strength(flow[at]), colour: colour(flow[at]) }));
   const largest = (100 * largestElsewhere(after)).toPrecision(2);
   const caption = `Step ${step + 1} after poking ${stage.names[pulse.source]}: others move by up to ${Number(largest)}% of it.`;
-  return { edges, traces: [glow, sparks], caption: [caption] };
+  return { edges, marks: [...glow, ...sparks], caption: [caption] };
 }

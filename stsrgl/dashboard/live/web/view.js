@@ -28,7 +28,7 @@ export class View {
     this.root = root;
     this.dom = Object.fromEntries([...root.querySelectorAll("[data-is]")].map((each) => [each.dataset.is, each]));
     this.link = new Link(() => this.wishes);
-    [this.iterations, this.time, this.pulse] = [170, 140, 70].map((pace) => new Player(pace, () => this.redraw()));
+    [this.iterations, this.time, this.pulse] = [170, 140, 40].map((pace) => new Player(pace, () => this.redraw()));
     this.time.position = 0;
     connectControls(this);
     this.resizes = new ResizeObserver(() => (root.isConnected ? this.redrawAll() : this.#close()));

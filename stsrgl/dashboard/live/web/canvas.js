@@ -1,0 +1,60 @@
+// Paint edges and marks under a Plotly plot. They change with every frame, and Plotly would take
+// many times longer to redraw them.
+
+import { bow } from "./network.js";
+
+// `range` is the part of the plane that the plot shows, centred and at one scale for both axes.
+export function paint(canvas, stage, range, { strokes = [], marks = [] }) {
+  const { clientWidth: width, clientHeight: height } = canvas;
+  [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
+  const scale = Math.min(width / (range.x[1] - range.x[0]), height / (range.y[1] - range.y[0]));
+  const toScreen = ([x, y]) => [
+    width / 2 + scale * (x - (range.x[0] + range.x[1]) / 2),
+    height / 2 - scale * (y - (range.y[0] + range.y[1]) / 2),
+  ];
+  const pen = canvas.getContext("2d");
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  for (const batch of strokes) paintEdges(pen, stage, toScreen, batch);
+  pen.setLineDash([]);
+  for (const mark of marks) paintMark(pen, toScreen(mark.at), mark);
+}
+
+function paintEdges(pen, stage, toScreen, { graph, edges, directed, fade = 1, bold = false }) {
+  for (const at of edges.toReversed()) {
+    const { colour, width, opacity, dash } = stage.strokes[graph.stroke[at]];
+    const [start, control, end] = bow(graph, at, stage, directed).map(toScreen);
+    const reach = Math.hypot(end[0] - control[0], end[1] - control[1]);
+    const [dx, dy] = [(end[0] - control[0]) / reach, (end[1] - control[1]) / reach];
+    const beforeEnd = (back, aside) => [end[0] - back * dx - aside * dy, end[1] - back * dy + aside * dx];
+    const [head, rim] = [4 + 1.5 * width + 2 * bold, stage.size / 2];
+    const pointed = directed && reach > 0.6 * (rim + head);
+
+    pen.strokeStyle = pen.fillStyle = colour;
+    pen.globalAlpha = bold ? 1 : fade * opacity;
+    pen.lineWidth = width + 0.8 * bold;
+    pen.setLineDash(dash === "solid" ? [] : dash.split(",").map(parseFloat));
+    pen.beginPath();
+    pen.moveTo(...start);
+    if (directed) pen.quadraticCurveTo(...control, ...(pointed ? beforeEnd(rim + 0.8 * head, 0) : end));
+    else pen.lineTo(...end);
+    pen.stroke();
+    if (!pointed) continue;
+    pen.beginPath();
+    pen.moveTo(...beforeEnd(rim, 0));
+    pen.lineTo(...beforeEnd(rim + head, 0.4 * head));
+    pen.lineTo(...beforeEnd(rim + head, -0.4 * head));
+    pen.fill();
+  }
+}
+
+// A disc or a square, filled unless it has an `outline` width.
+function paintMark(pen, [x, y], { size, colour, opacity = 1, outline = 0, square = false }) {
+  pen.strokeStyle = pen.fillStyle = colour;
+  pen.globalAlpha = opacity;
+  pen.lineWidth = outline;
+  pen.beginPath();
+  if (square) pen.rect(x - size / 2, y - size / 2, size, size);
+  else pen.arc(x, y, size / 2, 0, 2 * Math.PI);
+  if (outline) pen.stroke();
+  else pen.fill();
+}
