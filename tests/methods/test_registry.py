@@ -3,7 +3,7 @@
 import contextlib
 import subprocess
 import sys
-from itertools import islice, product
+from itertools import product
 
 import numpy as np
 import pytest
@@ -146,7 +146,7 @@ def test_reordering_or_rescaling_the_columns_changes_nothing_else(name):
 @pytest.mark.parametrize("name", [name for name in RIVALS if name != "interpolation"])
 def test_too_many_sensors_are_refused_before_any_work(name):
     with pytest.raises(stsrgl.InputError, match="sensors"):
-        list(islice(stsrgl.stream(gappy(3, 2_100, missing=0), name), 1))
+        next(stsrgl.stream(gappy(3, 2_100, missing=0), name))
 
 
 def test_the_registry_imports_no_slow_library():

@@ -99,13 +99,17 @@ def _lrss(Y: Array, settings: LrssSettings) -> Iterator[Snapshot]:
         yield Snapshot(iteration, laplacian=L, objective=objective, changes={"laplacian": change})
 
 
+def _complete(problem: Problem) -> Array:
+    return mean_filled(accepted(problem, sensors=500, cells=2_000_000))
+
+
 def _run_denoising(problem: Problem, settings: DenoisingSettings) -> Iterator[Snapshot]:
-    Y = mean_filled(accepted(problem, sensors=1_000, cells=5_000_000))
+    Y = _complete(problem)
     return until_settled(_denoising(Y, settings), settings.max_iter, settings.tol)
 
 
 def _run_lrss(problem: Problem, settings: LrssSettings) -> Iterator[Snapshot]:
-    Y = mean_filled(accepted(problem, sensors=1_000, cells=5_000_000))
+    Y = _complete(problem)
     return until_settled(_lrss(Y, settings), settings.max_iter, settings.tol)
 
 

@@ -77,7 +77,7 @@ class SparseSettings(ReweightedSettings):
 
 def relative_distances(problem: Problem) -> tuple[Array, float]:
     """Squared distances in units of the mean one to a nearest neighbour, and that unit."""
-    distances = squared_distances(mean_filled(accepted(problem, sensors=1_000)))
+    distances = squared_distances(mean_filled(accepted(problem, sensors=500)))
     nearest = np.partition(distances, 1, axis=1)[:, 1].mean()
     unit = float(max(nearest, _CLOSEST * distances.mean())) or 1.0
     return np.maximum(distances / unit, _CLOSEST), unit

@@ -42,7 +42,7 @@ def _recover(
     problem: Problem, settings: RecoverySettings, penalties: Callable[[Array], tuple[Array, Array]]
 ) -> Iterator[Snapshot]:
     """`penalties` turns the Laplacian, at trace n, into the matrices for levels and for changes."""
-    readings = accepted(problem, cells=10_000_000)
+    readings = accepted(problem)
     start, done = line_filled(readings), 0
     if problem.graph is None:
         for learning in CGL.run(problem, CGL.defaults):

@@ -7,7 +7,6 @@ from stsrgl.errors import InputError
 from stsrgl.methods.iterative import MAX_SENSORS_IN_ONE_MODEL, require_sensors
 from stsrgl.problem import Array, Problem
 from stsrgl.solvers.algebra import pair_distances
-from stsrgl.tables import MAX_CELLS
 
 _LARGEST_SIZE = 1e50  # products of four readings must stay within the range of a float
 
@@ -16,7 +15,7 @@ def accepted(
     problem: Problem,
     *,
     sensors: int = MAX_SENSORS_IN_ONE_MODEL,
-    cells: int = MAX_CELLS,
+    cells: int = 10_000_000,
     fewest_steps: int = 1,
 ) -> Array:
     """The readings, if a method with these limits can take them."""

@@ -39,7 +39,7 @@ class JisgSettings(Settings):
 
 
 def _run(problem: Problem, settings: JisgSettings) -> Iterator[Snapshot]:
-    readings = accepted(problem, sensors=500, cells=5_000_000, fewest_steps=2)
+    readings = accepted(problem, sensors=300, cells=2_000_000, fewest_steps=2)
     steps, power = len(readings), float(np.nanmean(readings**2))
     lasso = 2 * settings.alpha * power * steps**0.5
     penalties = Penalties(settings.fidelity, lasso, settings.ridge * power * steps)

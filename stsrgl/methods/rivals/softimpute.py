@@ -33,7 +33,7 @@ class SoftImputeSettings(Settings):
 
 
 def _run(problem: Problem, settings: SoftImputeSettings) -> Iterator[Snapshot]:
-    readings = accepted(problem, cells=10_000_000)
+    readings = accepted(problem, sensors=1_000, cells=5_000_000)
     share, done = settings.threshold, 0
     if share is None:
         share, done = yield from _choose_threshold(readings)

@@ -14,8 +14,8 @@ from stsrgl.settings import Settings, setting
 from stsrgl.solvers.algebra import relative_change
 from stsrgl.solvers.online_var import tirso_steps, tiso_steps
 
-_MOST_REGRESSORS = 1_000
-_MOST_REGRESSOR_CELLS = 10_000_000
+_MOST_REGRESSORS = 500
+_MOST_REGRESSOR_CELLS = 5_000_000
 _FEWEST_SNAPSHOTS = 50
 _WORK_PER_SNAPSHOT = 2e9  # multiplications, about a tenth of a second
 _MOST_SAMPLES_PER_SNAPSHOT = 2_000
