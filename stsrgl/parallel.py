@@ -8,6 +8,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
@@ -28,7 +29,15 @@ _WORKERS_KEEP_DYING = (
     "Use fewer workers or a smaller table."
 )
 
-_CHOICE: ContextVar[tuple[int | None, str | None]] = ContextVar("workers", default=(None, None))
+
+@dataclass(frozen=True)
+class _Team:
+    count: int | None = None
+    scheduler: str | None = None
+    idle: dict[int, Any] = field(default_factory=dict)  # started pools, by size
+
+
+_TEAM: ContextVar[_Team | None] = ContextVar("workers", default=None)
 
 
 @contextmanager
@@ -36,14 +45,17 @@ def workers(count: int | None = None, scheduler: str | None = None) -> Iterator[
     """Run the parallel work inside this block on `count` processes, or on a Dask cluster.
 
     `count` defaults to one per core. `scheduler` is an address such as tcp://127.0.0.1:8786.
+    Processes that were started are reused until the block ends.
     """
     if count is not None and count < 1:
         raise InputError(f"The number of workers must be 1 or more, not {count}.")
-    token = _CHOICE.set((count, scheduler))
+    team = _Team(count, scheduler)
+    token = _TEAM.set(team)
     try:
         yield
     finally:
-        _CHOICE.reset(token)
+        _TEAM.reset(token)
+        _dismiss(team)
 
 
 def run_jobs(
@@ -54,17 +66,21 @@ def run_jobs(
     Each job gets one BLAS thread, so results do not depend on where it runs. Jobs start in this
     process and move to workers once they prove slow enough; `heavy` says that they will be.
     """
-    count, scheduler = _CHOICE.get()
-    if scheduler is not None:
-        yield from _on_cluster(function, jobs, scheduler)
+    team = _TEAM.get() or _Team()
+    if team.scheduler is not None:
+        yield from _on_cluster(function, jobs, team.scheduler)
         return
-    count = count or _free_cores()
+    count = team.count or _free_cores()
     blas, spent = ThreadpoolController(), 0.0
     for index in range(len(jobs)):
         left = len(jobs) - index
-        slow = heavy or spent / max(index, 1) * left > _WORTH_A_POOL_SECONDS
+        slow = heavy or team.idle or spent / max(index, 1) * left > _WORTH_A_POOL_SECONDS
         if slow and min(count, left) > 1:
-            yield from _on_processes(function, jobs, set(range(index, len(jobs))), count)
+            try:
+                yield from _on_processes(function, jobs, set(range(index, len(jobs))), count, team)
+            finally:
+                if team is not _TEAM.get():  # outside a `workers` block, nobody else would
+                    _dismiss(team)
             return
         started = time.perf_counter()
         with workers(1), blas.limit(limits=1):
@@ -84,6 +100,11 @@ def _free_cores() -> int:
     return int(cpu_count())
 
 
+def _dismiss(team: _Team) -> None:
+    while team.idle:
+        team.idle.popitem()[1].shutdown(kill_workers=True)
+
+
 def _in_worker(function: Callable[[Job], Result], job: Job) -> Result:
     threadpool_limits(1)  # not restored, because a Dask worker runs several jobs in one process
     with workers(1):
@@ -91,12 +112,16 @@ def _in_worker(function: Callable[[Job], Result], job: Job) -> Result:
 
 
 def _on_processes(
-    function: Callable[[Job], Result], jobs: Sequence[Job], unfinished: set[int], count: int
+    function: Callable[[Job], Result],
+    jobs: Sequence[Job],
+    unfinished: set[int],
+    count: int,
+    team: _Team,
 ) -> Iterator[tuple[int, Result]]:
     deaths = 0
     while unfinished:
         try:
-            for index, result in _one_pool(function, jobs, sorted(unfinished), count):
+            for index, result in _one_pool(function, jobs, sorted(unfinished), count, team):
                 unfinished.remove(index)
                 deaths = 0
                 yield index, result
@@ -108,34 +133,43 @@ def _on_processes(
 
 
 def _one_pool(
-    function: Callable[[Job], Result], jobs: Sequence[Job], indices: list[int], count: int
+    function: Callable[[Job], Result],
+    jobs: Sequence[Job],
+    indices: list[int],
+    count: int,
+    team: _Team,
 ) -> Generator[tuple[int, Result], None, None]:
     # joblib's executor rather than its Parallel, which drops finished results when a worker dies.
     from joblib.externals.loky import ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(
-        min(count, len(indices)),
+    size = min(count, max([len(indices), *team.idle]))
+    pool = team.idle.pop(size, None) or ProcessPoolExecutor(
+        size,
+        timeout=300,  # idle seconds, so that workers do not outlive a parent that was killed
         env=_ONE_THREAD,
         initializer=signal.signal,  # Ctrl-C is for the parent to handle
         initargs=(signal.SIGINT, signal.SIG_IGN),
     )
+    _dismiss(team)
     waiting = iter(indices)
     running: dict[Any, int] = {}
     try:
         while True:
             try:
-                for index in islice(waiting, 2 * count - len(running)):
+                for index in islice(waiting, 2 * size - len(running)):
                     running[pool.submit(_in_worker, function, jobs[index])] = index
             except BrokenExecutor:
                 if not running:
                     raise
             if not running:
+                team.idle.setdefault(size, pool)
                 return
             done, _ = wait(running, return_when=FIRST_COMPLETED)
             for future in sorted(done, key=lambda each: each.exception() is not None):
                 yield running.pop(future), future.result()
     finally:
-        pool.shutdown(kill_workers=True)
+        if team.idle.get(size) is not pool:
+            pool.shutdown(kill_workers=True)
 
 
 def _on_cluster(
@@ -146,6 +180,8 @@ def _on_cluster(
     except ImportError as error:
         raise InputError('A scheduler needs Dask: pip install "stsrgl[dask]".') from error
     try:
+        # A Client that fails on a malformed address hangs when it is cleaned up.
+        distributed.comm.get_address_host_port(address)
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(

@@ -87,6 +87,14 @@ def test_closing_ends_the_workers_in_mid_job():
     assert not psutil.pid_exists(worker)
 
 
+def test_workers_are_reused_within_a_block_and_end_with_it():
+    with workers(2):
+        rounds = [dict(run_jobs(lambda _: os.getpid(), range(4), heavy=True)) for _ in range(3)]
+    pids = {pid for each in rounds for pid in each.values()}
+    assert len(pids) <= 2
+    assert not any(map(psutil.pid_exists, pids))
+
+
 def test_tiny_work_stays_in_this_process():
     with workers(2):
         assert {pid for _, pid in run_jobs(lambda _: os.getpid(), range(5))} == {os.getpid()}
@@ -112,6 +120,12 @@ def test_a_scheduler_that_does_not_answer_gets_a_message(monkeypatch):
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
         with workers(scheduler=address), pytest.raises(InputError, match="No Dask scheduler"):
             list(run_jobs(abs, [1]))
+
+
+@pytest.mark.parametrize("address", ["tcp://127.0.0.1:port", "127.0.0.1", "http://127.0.0.1:8786"])
+def test_a_malformed_address_gets_a_message(address):
+    with workers(scheduler=address), pytest.raises(InputError, match="No Dask scheduler"):
+        list(run_jobs(abs, [1]))
 
 
 def test_a_scheduler_without_dask_names_the_extra(monkeypatch):
