@@ -28,8 +28,8 @@ class Server:
 def serve(
     script: Path = ROOT / "app.py", env: Mapping[str, str] | None = None, log: IO[str] | None = None
 ) -> Iterator[Server]:
-    """Run a Streamlit script on $STSRGL_TEST_PORT or the next free port, or on any free one."""
-    port = _free_port(int(os.environ.get("STSRGL_TEST_PORT", 0)))
+    """Run a Streamlit script, with `env` added to the environment."""
+    port = free_port()
     command = [sys.executable, "-m", "streamlit", "run", str(script), f"--server.port={port}"]
     process = subprocess.Popen(
         [*command, "--server.headless=true"],
@@ -66,7 +66,9 @@ def chromium() -> Iterator[Browser]:
             browser.close()
 
 
-def _free_port(first: int) -> int:
+def free_port() -> int:
+    """$STSRGL_TEST_PORT or one of the next, or else any free port."""
+    first = int(os.environ.get("STSRGL_TEST_PORT", 0))
     for port in range(first, first + 10):
         try:
             with socket.create_server(("127.0.0.1", port)) as probe:

@@ -147,6 +147,8 @@ class Pool:
                 self._turns.remove(task)
                 self._turns.append(task)
                 self._lock.notify_all()
+            if task not in self._turns[: self.workers]:
+                task.update(status="waiting")
             self._lock.wait_for(lambda: not task.watchers or task in self._turns[: self.workers])
             task.update(status="running")
             return bool(task.watchers)

@@ -1,5 +1,6 @@
 """The data that every visitor can choose from, loaded once per server."""
 
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -28,4 +29,11 @@ def origin(scene: Scene) -> Synthetic | tuple[Path, int]:
 
 @lru_cache(maxsize=8)
 def load(made_from: Synthetic | tuple[Path, int]) -> Dataset:
-    return generate(made_from) if isinstance(made_from, Synthetic) else read_folder(made_from[0])
+    if isinstance(made_from, Synthetic):
+        return generate(made_from)
+    return in_one_block(read_folder(made_from[0]))
+
+
+def in_one_block(dataset: Dataset) -> Dataset:
+    """A table as read has an array per column, which makes every later step many times slower."""
+    return replace(dataset, values=dataset.values.copy())

@@ -53,7 +53,7 @@ def source_titles() -> dict[str, str]:
 
 def set_upload(dataset: Dataset) -> None:
     """Keep the visitor's own table and make it the current data. Call it once per new table."""
-    _own()[UPLOAD] = _Own(dataset)
+    _own()[UPLOAD] = _Own(sources.in_one_block(dataset))
     change(source=UPLOAD, rows=None, sensors=(), knocked_out=())
 
 
@@ -100,7 +100,9 @@ def dataset(of: Scene | None = None) -> Dataset:
         return whole
     rows = slice(*of.rows) if of.rows else slice(None)
     sensors = [_column(whole, name) for name in of.sensors] or None
-    return remembered("dataset", data_key(of), lambda: whole.subset(rows, sensors))
+    return remembered(
+        "dataset", data_key(of), lambda: sources.in_one_block(whole.subset(rows, sensors))
+    )
 
 
 def damaged(of: Scene | None = None) -> Damaged:

@@ -16,7 +16,7 @@ from stsrgl.problem import Array
 from stsrgl.result import Fit
 
 MOST_FRAMES = 48
-MOST_BYTES = 24e6
+MOST_BYTES = 16e6
 _SPACING = 1.15  # early iterations change the most, so later frames lie further apart
 _LONGEST_PAUSE = 0.15
 _TABLES_IN_A_FIT = 10
@@ -28,7 +28,8 @@ class Frame:
 
     iteration: int = 0
     stage: str = ""
-    signal: Array | None = None  # (T, n) in the table's units
+    deviations: Array | None = None  # (T, n) from `center`, for which float32 is precise enough
+    center: Array = field(default_factory=lambda: np.zeros(0))
     graphs: tuple[coo_array | None, coo_array | None] = (None, None)  # edge and arrow weights
     scores: Mapping[str, float] = field(default_factory=dict)
     id: str = field(default_factory=lambda: uuid4().hex[:10])
@@ -36,7 +37,12 @@ class Frame:
     @property
     def nbytes(self) -> int:
         entries = sum(graph.nnz for graph in self.graphs if graph is not None)
-        return 12 * entries + (0 if self.signal is None else self.signal.nbytes)
+        return 12 * entries + (0 if self.deviations is None else self.deviations.nbytes)
+
+    def signal(self, rows: Array, column: int) -> Array:
+        """Some of one sensor's values, in the table's units."""
+        assert self.deviations is not None
+        return self.deviations[rows, column] + self.center[column]
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +94,7 @@ def _extended(
 
 def _frame(fit: Fit, before: Frame, dataset: Dataset, damaged: Damaged) -> Frame:
     """What this iteration does not report stays as it was `before`."""
-    now, signal, (edges, arrows) = fit.snapshot, before.signal, before.graphs
+    now, deviations, (edges, arrows) = fit.snapshot, before.deviations, before.graphs
     scores = {**before.scores, **signal_scores(fit, damaged), **graph_scores(fit, dataset)}
     columns = np.flatnonzero(fit.scaling.modelled).astype(np.int32)
 
@@ -98,11 +104,11 @@ def _frame(fit: Fit, before: Frame, dataset: Dataset, damaged: Damaged) -> Frame
         return coo_array((values, (columns[row], columns[column])), (fit.table.shape[1],) * 2)
 
     if now.signal is not None:
-        signal = fit.denoised.to_numpy()
+        deviations = (fit.denoised.to_numpy() - fit.scaling.center).astype(np.float32)
     if now.laplacian is not None:
         edges = sparse(weights_of(now.laplacian))
         scores["edges"] = int((edges.row > edges.col).sum())
     if now.transitions is not None:
         arrows = sparse(strongest_lag(now.transitions))
         scores["arrows"] = int((arrows.row != arrows.col).sum())
-    return Frame(now.iteration, now.stage, signal, (edges, arrows), scores)
+    return Frame(now.iteration, now.stage, deviations, fit.scaling.center, (edges, arrows), scores)

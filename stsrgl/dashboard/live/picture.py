@@ -135,9 +135,9 @@ class Picture:
         }
         if self._progress.active:
             return described | {"series": self._series(None, None)}
-        if ask.view == "field" and last.signal is not None:
+        if ask.view == "field" and fit.snapshot.signal is not None:
             described["field"] = name(
-                ("field", last.id), lambda: signals.field(film, self._run.dataset)
+                ("field", last.id), lambda: signals.field(fit, self._run.dataset)
             )
         if fit.snapshot.transitions is not None:
             described["pulse"] = name(
@@ -157,7 +157,7 @@ class Picture:
         return described | {"series": self._series(film, draw)}
 
     def _series(self, film: Film | None, draw: Job | None) -> str:
-        band, drawn = film and film.band, draw and draw.latest
+        band, drawn = film.band if film else None, draw.latest if draw else None
         identity = film and band and film.frames[-1].id, draw and drawn is not None and draw.key
         build = partial(self._chart.figure, band, drawn)
         return self._parts.name(("series", self._chart_key, *identity), build)

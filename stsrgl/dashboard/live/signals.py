@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stsrgl.dashboard.live.film import Film, Frame
+from stsrgl.dashboard.live.film import Frame
 from stsrgl.dashboard.text import number
 from stsrgl.data.damage import Damaged
 from stsrgl.data.dataset import Dataset
@@ -75,24 +75,22 @@ class Chart:
 
     def fills(self, frame: Frame) -> list[Spec] | None:
         """Per panel, the y values of the traces that change from frame to frame."""
-        if frame.signal is None:
+        if frame.deviations is None:
             return None
         return [
             {
-                "signal": frame.signal[rows, column],
-                "fill": frame.signal[rows[np.isnan(self._readings[rows, column])], column],
+                "signal": frame.signal(rows, column),
+                "fill": frame.signal(rows[np.isnan(self._readings[rows, column])], column),
             }
             for column, rows in zip(self._columns, self._rows, strict=True)
         ]
 
 
-def field(film: Film, dataset: Dataset) -> Spec:
+def field(fit: Fit, dataset: Dataset) -> Spec:
     """The filled table at one byte per cell, in the data's unit or else standardised."""
-    table = film.fit.table
+    table = fit.table
     stride = max(-(-table.size // _MOST_FIELD_CELLS), -(-len(table) // _MOST_FIELD_STEPS))
-    readings, signal = table.iloc[::stride], film.frames[-1].signal
-    assert signal is not None
-    filled = readings.where(readings.notna(), signal[::stride])
+    readings, filled = table.iloc[::stride], fit.filled.iloc[::stride]
     if not dataset.unit:
         filled = (filled - filled.mean()) / filled.std().replace(0, 1)
     low, high = np.quantile(filled.fillna(0), [0.005, 0.995])

@@ -14,6 +14,7 @@ export function connectControls(view) {
   dom.restart.onclick = () => link.command("restart");
   dom.pin.onclick = () => link.command(view.picture.pin ? "unpin" : "pin");
   dom.views.onclick = ({ target }) => target.value && view.wish({ view: target.value });
+  dom.deselect.onclick = () => view.select(view.selected, false);
   dom.unzoom.onclick = () => view.zoomTo(null);
   dom.poke.onclick = () => view.pulse.play();
   dom.perNode.oninput = () => view.setDensity(dom.perNode.valueAsNumber);
@@ -56,6 +57,7 @@ export function drawControls(view) {
 
   for (const button of dom.views.children) button.hidden = !picture.views.includes(button.value);
   press(dom.views, view.wishes.view);
+  dom.deselect.hidden = view.selected === null;
   dom.unzoom.hidden = !view.zoom;
   dom.density.hidden = ["matrix", "field"].includes(picture.view);
   dom.perNode.value = Math.min(view.perNode, ALL_EDGES);

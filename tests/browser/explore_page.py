@@ -1,0 +1,71 @@
+"""The Explore page, as a visitor handles it."""
+
+from playwright.sync_api import expect
+
+SETTLED = '.live[data-state="done"][data-settled="true"]'
+
+_POINT = """([name, role, id]) => {
+  const plot = document.querySelector(`[data-is=${name}]`), box = plot.getBoundingClientRect();
+  const trace = plot.data.find((each) => each.customdata && each.meta?.role == role);
+  const at = role ? id : trace.customdata.indexOf(id), { xaxis, yaxis } = plot._fullLayout;
+  return [box.x + xaxis._offset + xaxis.l2p(trace.x[at]), box.y + yaxis._offset + yaxis.l2p(trace.y[at])];
+}"""
+
+
+class Explore:
+    def __init__(self, page, url, wait=True):
+        self.page, self.live = page, page.locator(".live")
+        page.goto(url)
+        if wait:
+            self.settle()
+
+    def part(self, name):
+        return self.page.locator(f"[data-is={name}]")
+
+    def settle(self):
+        expect(self.page.locator(SETTLED)).to_be_visible()
+
+    def click(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+
+    def refit(self, act):
+        """Do something that starts a new run, and wait for its result."""
+        before = self.live.get_attribute("data-run")
+        act()
+        expect(self.live).not_to_have_attribute("data-run", before)
+        self.settle()
+
+    def slide(self, label, key):
+        self.refit(lambda: self.page.get_by_role("slider", name=label).press(key))
+
+    def score(self, name):
+        return float(self.page.locator(f"[data-score={name}] b").inner_text().replace(",", ""))
+
+    def caption(self, side):
+        return self.page.locator(".pair figcaption").nth(side)
+
+    def drawing(self, side):
+        return self.page.locator(".pair canvas").nth(side).evaluate("canvas => canvas.toDataURL()")
+
+    def series(self, role, axis="y"):
+        read = (
+            "(plot, [role, axis]) => [...plot.data.find((t) => t.meta.role == role)?.[axis] ?? []]"
+        )
+        return self.part("series").evaluate(read, [role, axis])
+
+    def click_point(self, plot, number, role=None):
+        """Click a sensor's dot, or the numbered point of a series trace."""
+        self.part(plot).scroll_into_view_if_needed()
+        x, y = self.page.evaluate(_POINT, [plot, role, number])
+        self.page.mouse.move(x, y)
+        expect(self.part(plot).locator(".hovertext")).to_be_visible()
+        self.page.mouse.click(x, y)
+
+    def drag(self, plot, start, end):
+        """Drag between two shares of a plot's width, and of its height."""
+        self.part(plot).scroll_into_view_if_needed()
+        box = self.part(plot).bounding_box()
+        self.page.mouse.move(box["x"] + start * box["width"], box["y"] + 0.3 * box["height"])
+        self.page.mouse.down()
+        self.page.mouse.move(box["x"] + end * box["width"], box["y"] + 0.7 * box["height"], steps=4)
+        self.page.mouse.up()

@@ -1,0 +1,174 @@
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+import stsrgl
+from stsrgl.data.damage import Damage, damage
+from tests.browser.explore_page import Explore
+
+pytestmark = pytest.mark.browser
+
+GERMANY = "/?data=pm10_germany_2003&rows=0-150"
+QUICK = GERMANY + "&method=bsum&max_iter=40"
+SLOW = "/?data=synthetic&graph.sensors=200&graph.steps=3000&method=bsum&max_iter=1000&tol=0"
+
+
+def test_it_opens_on_a_finished_example_with_both_graphs_on_the_first_screen(page, server):
+    explore = Explore(page, server)
+    for side in ("left", "right"):
+        expect(explore.part(side)).to_be_in_viewport(ratio=1)
+        expect(explore.part(side).locator(".point")).to_have_count(144)
+    assert explore.score("mae") < explore.score("interpolation")
+
+
+def test_a_slider_changes_the_result_to_the_cold_fit_that_its_link_gives(page, new_page, server):
+    explore = Explore(page, server + QUICK)
+    arrows = explore.score("arrows")
+    explore.slide("Arrow penalty", "ArrowRight")
+    assert explore.score("arrows") < arrows
+    expect(page).to_have_url(re.compile("alpha1=30"))
+
+    table = damage(stsrgl.sample("pm10_germany_2003").values[:150], Damage()).table
+    fit = stsrgl.fit(table, "bsum", max_iter=40, alpha1=30)
+    shown = explore.series("signal")
+    assert np.abs(fit.denoised.to_numpy().T - shown).max(axis=1).min() < 1e-3
+    assert Explore(new_page(), page.url).series("signal") == shown
+
+
+def test_scrubbing_and_playing_need_no_server_and_keep_the_zoom(page, server):
+    sent = []
+    page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
+    explore = Explore(page, server + QUICK)
+    explore.drag("left", 0.35, 0.65)
+    expect(explore.part("unzoom")).to_be_visible()
+    zoom = explore.part("right").evaluate("plot => plot.layout.xaxis.range")
+    final, before = (explore.drawing(0), explore.series("fill")), len(sent)
+
+    explore.part("scrub").press("Home")
+    expect(explore.part("position")).to_have_text("Iteration 1")
+    assert explore.drawing(0) != final[0]
+    assert explore.series("fill") != final[1]
+    explore.click("Step forward")
+    expect(explore.part("position")).to_have_text("Iteration 2")
+    explore.click("Play")
+    expect(explore.part("position")).to_have_text("Iteration 40")
+    assert explore.series("fill") == final[1]
+    assert explore.part("right").evaluate("plot => plot.layout.xaxis.range") == zoom
+    assert len(sent) <= before + 1  # the receipt for the last reply may still have been on its way
+
+
+def test_stop_ends_a_run_and_a_moved_slider_starts_the_next(page, server):
+    explore = Explore(page, server + SLOW, wait=False)
+    expect(explore.part("position")).to_contain_text("Iteration")
+    explore.click("Stop")
+    expect(explore.live).to_have_attribute("data-state", "cancelled")
+    assert int(explore.part("position").inner_text().split()[1]) < 1000
+    explore.click("Run again")
+    expect(explore.live).to_have_attribute("data-state", "running")
+    explore.slide("Iteration limit", "Home")
+    expect(explore.part("position")).to_have_text("Iteration 1")
+
+
+def test_a_clicked_sensor_lights_up_opens_its_series_and_can_be_poked(page, server):
+    explore = Explore(page, server + QUICK)
+    explore.click_point("right", 0)
+    expect(explore.part("series")).to_contain_text("DESH001")
+    expect(explore.caption(0)).to_contain_text("Moves with")
+    expect(explore.caption(1)).to_contain_text(re.compile("Led by .* Leads"))
+    explore.click("Poke")
+    expect(explore.caption(1)).to_contain_text("after poking DESH001")
+    explore.slide("Edge penalty", "ArrowRight")
+    expect(explore.part("series")).to_contain_text("DESH001")
+    expect(explore.caption(0)).to_contain_text("Moves with")
+
+
+def test_a_dragged_stretch_is_knocked_out_filled_and_restored(page, server):
+    explore = Explore(page, server + QUICK)
+    fills = len(explore.series("fill"))
+    explore.refit(lambda: explore.drag("series", 0.3, 0.6))
+    assert len(explore.series("fill")) > fills + 20
+    expect(page).to_have_url(re.compile("out="))
+    explore.refit(lambda: explore.click("Restore"))
+    assert len(explore.series("fill")) == fills
+
+
+def test_the_field_plays_over_time_and_views_do_not_refit(page, server):
+    explore = Explore(page, server + QUICK)
+    run = explore.live.get_attribute("data-run")
+    explore.click("Matrices")
+    expect(page.locator(".pair .hm image")).to_have_count(2)
+    explore.click("Field over time")
+    expect(explore.part("position")).to_have_text("2003-01-01")
+    explore.click("Step forward")
+    expect(explore.part("position")).to_have_text("2003-01-02")
+    gappy, recovered = (explore.part(side).locator(".point").count() for side in ("left", "right"))
+    assert gappy < recovered == 53
+    assert explore.live.get_attribute("data-run") == run
+
+
+def test_a_newcomer_tunes_the_arrow_penalty_on_a_synthetic_graph(page, server):
+    explore = Explore(page, server + QUICK)
+    page.get_by_role("combobox", name="Data").click()
+    explore.refit(page.get_by_role("option", name="Synthetic").click)
+    explore.slide("Arrow penalty", "Home")
+    loose = explore.score("transition_f")
+    explore.click("Pin this run")
+    expect(explore.part("pin")).to_have_text("Unpin")
+
+    page.get_by_text("Show its effect").nth(1).click()
+    curve = page.get_by_test_id("stSidebar").locator(".js-plotly-plot")
+    expect(curve.locator(".scatterlayer .trace").last.locator(".point")).to_have_count(7)
+    values, scores = curve.evaluate("p => [p.data.at(-1).x, p.data.at(-1).y]")
+    best = values[int(np.argmax(scores))]
+    slider = page.get_by_role("slider", name="Arrow penalty")
+    while not re.search(rf"alpha1={best:.1f}(&|$)", page.url) and "alpha1=" in page.url:
+        url = page.url
+        slider.press("ArrowRight")
+        expect(page).not_to_have_url(url)
+    expect(page.locator("[data-score=transition_f] b")).to_have_text(f"{max(scores):.3g}")
+    explore.settle()
+    assert explore.score("transition_f") > loose + 0.1
+    expect(page.locator("[data-score=transition_f]")).to_contain_text("better")
+
+    explore.click("Since the pin")
+    expect(explore.caption(1)).to_contain_text(re.compile(r"[1-9][\d,]* lost"))
+    explore.click("Found and missed")
+    expect(explore.caption(1)).to_contain_text(re.compile("found.*missed.*false"))
+    explore.click("True graphs")
+    expect(page.get_by_role("heading", name="True arrows")).to_be_visible()
+
+
+def test_a_long_series_is_thinned_until_zoomed_and_names_stay_text(page, fresh_server, tmp_path):
+    name = "<b>x</b> ![](http://127.0.0.1:1/a.png) :smile:"
+    walk = np.random.default_rng(0).normal(size=(20_000, 3)).cumsum(axis=0)
+    hours = pd.date_range("2020-01-01", periods=len(walk), freq="h", name="time")
+    (tmp_path / "long").mkdir()
+    pd.DataFrame(walk, hours, ["a", name, "c"]).to_csv(tmp_path / "long" / "values.csv")
+    (tmp_path / "long" / "about.toml").write_text(f"title = '{name}'")
+    url = fresh_server(STSRGL_DATA=str(tmp_path))
+    explore = Explore(page, url + "/?data=long&method=bsum&max_iter=3")
+
+    expect(explore.part("series")).to_contain_text(name)
+    assert name in page.locator("strong").first.inner_text().replace("\u2060", "")
+    expect(explore.part("seriesNote")).to_contain_text("of 20,000 steps")
+    explore.click("Zoom")
+    expect(page.get_by_role("button", name="Zoom", exact=True)).to_have_attribute(
+        "aria-pressed", "true"
+    )
+    explore.drag("series", 0.5, 0.54)
+    expect(explore.part("seriesNote")).not_to_contain_text("zoom in for the rest")
+    assert set(np.diff(explore.series("signal", "x"))) == {3_600_000}
+
+
+def test_nonsense_in_a_link_falls_back_with_a_notice(page, server):
+    Explore(page, server + QUICK + "&graph.steps=999999&sensor=nobody&alpha1=lots")
+    for said in ("at most", "no sensor 'nobody'", "alpha1 must be"):
+        expect(page.get_by_role("alert")).to_contain_text(said)
+
+
+def test_settings_that_cannot_work_get_a_sentence(page, server):
+    explore = Explore(page, server + QUICK + "&sensor=DESH001", wait=False)
+    expect(explore.part("status")).to_contain_text("This method needs 2")
