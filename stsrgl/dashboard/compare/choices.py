@@ -1,0 +1,113 @@
+"""What to compare: the task, the methods and their settings."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import streamlit as st
+
+from stsrgl.dashboard import state, widgets
+from stsrgl.dashboard.compare.known_graph import KnownGraph
+from stsrgl.dashboard.method_card import method_card
+from stsrgl.dashboard.scene import SYNTHETIC
+from stsrgl.dashboard.text import plain
+from stsrgl.data.dataset import Dataset
+from stsrgl.errors import InputError
+from stsrgl.experiments.comparison import Entry, Scenario
+from stsrgl.experiments.comparison.tasks import TASKS
+from stsrgl.methods.registry import DEFAULT_METHOD, METHODS
+from stsrgl.problem import Method
+
+_OPENING = {
+    "fill": ("interpolation", "softimpute", DEFAULT_METHOD, "bsum"),
+    "undirected": ("cgl", "gsp-log", DEFAULT_METHOD, "bsum"),
+    "directed": ("var", "tirso", DEFAULT_METHOD, "bsum"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    task: str
+    dataset: Dataset
+    scenario: Scenario
+    entries: dict[Hashable, Entry]  # by a key that is equal exactly when the entry is
+    key: Hashable  # the same for the task and the scenario
+    public: bool
+
+
+def task() -> str:
+    return st.segmented_control(
+        "Task",
+        list(TASKS),
+        default="fill",
+        required=True,
+        format_func=lambda name: TASKS[name].title,
+        key="compare.task",
+        persist_state="session",
+    )
+
+
+def plan(task: str, known: KnownGraph) -> Plan:
+    """Draw the controls for methods and tuning, and return what they ask for."""
+    scene = state.scene()
+    redrawn = scene.source == SYNTHETIC and not (scene.rows or scene.sensors or known.upload)
+    source = scene.synthetic if redrawn else known.dataset
+    scenario = Scenario(source, scene.damage, known.given, scene.knocked_out)
+    names = st.multiselect(
+        "Methods",
+        [name for name, method in METHODS.items() if TASKS[task].output in method.outputs],
+        list(dict.fromkeys(name for name in _OPENING[task] if name in METHODS)),
+        format_func=lambda name: METHODS[name].title,
+        key=f"compare.methods.{task}",
+        persist_state="session",
+    )
+    if not names:
+        raise InputError("Choose at least one method.")
+    with st.expander("Tuning, settings and equations"):
+        tune = st.toggle("Tune every method", True, key="compare.tune", persist_state="session")
+        st.caption(_tuning_rule(task, redrawn) if tune else "Each method runs at its defaults.")
+        entries = []
+        for name, tab in zip(names, st.tabs([plain(METHODS[n].title) for n in names]), strict=True):
+            with tab:
+                entries.append(_entry(METHODS[name], tune))
+    return Plan(
+        task,
+        known.dataset,
+        scenario,
+        {(each.method, each.tune, *each.fixed.items()): each for each in entries},
+        (task, state.damaged_key(), known.upload, known.given),
+        scene.public and known.upload is None,
+    )
+
+
+def _tuning_rule(task: str, synthetic: bool) -> str:
+    if synthetic:
+        practice = "a separate draw of the same generator, with the same damage"
+    elif task == "fill":
+        practice = "a tenth of the visible readings, hidden in the shape of the gaps"
+    else:
+        practice = "a synthetic nearest-neighbour network with this table's size and gaps"
+    goal = "lowest error" if task == "fill" else "highest F-score"
+    return (
+        f"Each method tries its defaults and its grid on {practice}, and keeps the settings with "
+        f"the {goal}. Tuning never sees the cells or the graph that are scored."
+    )
+
+
+def _entry(method: Method, tune: bool) -> Entry:
+    about, settings = st.columns([3, 2], gap="large")
+    with about:
+        method_card(method)
+    with settings:
+        key = f"compare.by hand.{method.name}"
+        if st.toggle("Set by hand", key=key, persist_state="session"):
+            edited = widgets.edit(f"compare.settings.{method.name}", method.defaults)
+            fixed = {name: getattr(edited, name) for name in edited.declarations()}
+            return Entry(method.name, fixed, tune=False)
+        declared = method.defaults.declarations()
+        for name, values in method.tuning.items():
+            st.caption(plain(f"Grid for {declared[name].label}: {', '.join(map(str, values))}"))
+        if chosen := [each.label for each in declared.values() if each.automatic]:
+            st.caption(plain(f"Chosen by the method from the readings: {', '.join(chosen)}."))
+        elif not method.tuning:
+            st.caption("Nothing to tune.")
+    return Entry(method.name, tune=tune)

@@ -1,0 +1,58 @@
+import re
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from stsrgl.data.synthetic import Synthetic, generate
+
+pytestmark = pytest.mark.browser
+
+SMALL = "/compare?data=synthetic&graph.sensors=10&graph.steps=120"
+
+
+def choose(page, name):
+    page.get_by_role("radio", name=name).click()
+
+
+def downloaded(page):
+    with page.expect_download() as download:
+        page.get_by_role("button", name="rows as CSV").click()
+    return pd.read_csv(download.value.path())
+
+
+def test_a_comparison_finishes_without_a_click(page, server):
+    page.goto(server + SMALL)
+    expect(page.get_by_text("Closest on the hidden readings")).to_be_visible()
+    expect(page.get_by_text("Hidden truth")).to_be_visible()
+    expect(page.get_by_text("have yet to finish")).to_have_count(0)
+    expect(page.get_by_role("button", name="Stop", exact=True)).to_have_count(0)
+    rows = downloaded(page)
+    assert rows["mae"].count() == len(rows) >= 3
+
+
+def test_an_uploaded_graph_is_scored_against(page, server):
+    sensors = generate(Synthetic(sensors=10)).values.columns
+    page.goto(server + SMALL)
+    choose(page, "Undirected graph")
+    expect(page.get_by_text("Closest to the known graph")).to_be_visible()
+    page.get_by_test_id("stSidebar").get_by_text("Known graph").click()
+    edges = f"source,target\n{sensors[0]},{sensors[1]}\n{sensors[1]},{sensors[2]}\n"
+    file = {"name": "![](x).csv", "mimeType": "text/csv", "buffer": edges.encode()}
+    page.locator("input[type=file]").set_input_files(file)
+    expect(page.get_by_role("button", name="Remove ![](x).csv")).to_be_visible()
+    expect(page.get_by_text("2 edges", exact=True)).to_be_visible()
+
+
+def test_a_stopped_sweep_keeps_its_curves_and_rows(page, server):
+    page.goto(server + SMALL)
+    choose(page, "Sweep")
+    page.get_by_role("spinbutton", name="Seeds").fill("50")
+    page.get_by_role("button", name="Run sweep").click()
+    progress = page.get_by_text(re.compile(r"of \d00 results")).inner_text()
+    expect(page.get_by_text("Error, lower is better")).to_be_visible()
+    page.get_by_role("button", name="Stop", exact=True).click()
+    expect(page.get_by_text("Stopped before the end.")).to_be_visible()
+    expect(page.get_by_text("Error, lower is better")).to_be_visible()
+    rows = downloaded(page)
+    assert 0 < rows["mae"].count() == len(rows) < int(progress.split()[-2])
