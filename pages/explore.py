@@ -20,7 +20,6 @@ with page("Explore", heading=False):
 
     state.write_link()
     with st.sidebar:
-        with sentences():
-            picker.data_picker()
+        picker.data_picker()
         damage_section()
         method_section(run)

@@ -9,6 +9,7 @@ import streamlit as st
 
 from stsrgl.dashboard import state
 from stsrgl.dashboard.scene import Scene
+from stsrgl.dashboard.sources import NotDownloadedError
 from stsrgl.dashboard.text import plain
 from stsrgl.dashboard.url import to_query
 from stsrgl.data.samples import app_folder
@@ -60,6 +61,8 @@ def sentences() -> Iterator[None]:
     """Show bad input as a sentence, and carry on after the block."""
     try:
         yield
+    except NotDownloadedError as error:
+        st.info(plain(error), icon=":material/download:")
     except InputError as error:
         st.error(plain(error), icon=":material/error:")
     except MemoryError:

@@ -1,13 +1,16 @@
 """Controls for the current scene, for any page's sidebar."""
 
 from collections.abc import Callable, Iterable
+from urllib.parse import urlsplit
 
 import streamlit as st
 
-from stsrgl.dashboard import state
-from stsrgl.dashboard.scene import SYNTHETIC
+from stsrgl.dashboard import jobs, state
+from stsrgl.dashboard.page import sentences
+from stsrgl.dashboard.scene import EPA, SYNTHETIC
 from stsrgl.dashboard.text import plain
 from stsrgl.dashboard.widgets import bound, controls
+from stsrgl.data import epa
 from stsrgl.figures.graphs import sensor_labels
 from stsrgl.settings import Value
 
@@ -28,7 +31,10 @@ def data_picker() -> None:
     if scene.source == SYNTHETIC:
         with st.expander("Graph and size"):
             controls("scene.synthetic", scene.synthetic, setter("synthetic"))
-    with st.expander("Rows and sensors"):
+    if scene.source == EPA and not epa.cached_file().exists():
+        _download_controls()
+        return
+    with st.expander("Rows and sensors"), sentences():
         _subset_controls()
 
 
@@ -44,6 +50,26 @@ def setter(field: str) -> Callable[[str, Value], None]:
         state.change(**{field: getattr(state.scene(), field).replace(**{name: value})})
 
     return store
+
+
+def _download_controls() -> None:
+    slot = "epa download"
+    job = jobs.current(slot)
+    st.caption(
+        f"The paper's second data set, fetched once from {plain(urlsplit(epa.URL).hostname)}."
+    )
+    if st.button("Download", type="primary", disabled=bool(job and job.active)):
+        job = jobs.start(slot, epa.URL, epa.download, public=True, again=True)
+    if job:
+        jobs.follow(job, progress=_download_progress)
+    if epa.cached_file().exists():
+        st.rerun()
+
+
+def _download_progress(bytes_so_far: tuple[int, int | None]) -> tuple[float | None, str]:
+    done, total = bytes_so_far
+    words = f"{done / 1e6:.1f}" + (f" of {total / 1e6:.1f}" if total else "") + " MB"
+    return done / total if total else None, words
 
 
 def _subset_controls() -> None:

@@ -1,37 +1,54 @@
 """The data that every visitor can choose from, loaded once per server."""
 
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 
-from stsrgl.dashboard.scene import SYNTHETIC, Scene
+import streamlit as st
+
+from stsrgl.dashboard.scene import EPA, SYNTHETIC, Scene
+from stsrgl.data import epa
 from stsrgl.data.dataset import Dataset
 from stsrgl.data.samples import describe_folder, read_folder, sample_folders
 from stsrgl.data.synthetic import Synthetic, generate
 from stsrgl.errors import InputError
 
+# A recipe, or a file and the time of its last change.
+Origin = Synthetic | tuple[Path, int]
+
+
+class NotDownloadedError(InputError):
+    """The chosen data is fetched only on request, and nobody has asked yet."""
+
 
 def public_sources() -> dict[str, str]:
     """The title of each source, by name."""
     titles = {name: describe_folder(folder)["title"] for name, folder in sample_folders().items()}
-    return titles | {SYNTHETIC: "Synthetic, with known graphs"}
+    return titles | {SYNTHETIC: "Synthetic, with known graphs", EPA: f"{epa.TITLE} (EPA)"}
 
 
-def origin(scene: Scene) -> Synthetic | tuple[Path, int]:
-    """What a public table is made from: a recipe, or a file and the time of its last change."""
+def origin(scene: Scene) -> Origin:
+    """What a public table is made from."""
     if scene.source == SYNTHETIC:
         return scene.synthetic
-    folders = sample_folders()
-    if scene.source not in folders:
+    if scene.source == EPA:
+        file = epa.cached_file()
+        if not file.exists():
+            raise NotDownloadedError(f"{epa.TITLE} is not here yet. Press Download in the sidebar.")
+    elif folder := sample_folders().get(scene.source):
+        file = folder / "values.csv"
+    else:
         raise InputError(f"The data {scene.source} is no longer there. Choose another.")
-    return folders[scene.source], (folders[scene.source] / "values.csv").stat().st_mtime_ns
+    return file, file.stat().st_mtime_ns
 
 
-@lru_cache(maxsize=8)
-def load(made_from: Synthetic | tuple[Path, int]) -> Dataset:
+@st.cache_resource(max_entries=8, show_spinner="Reading the data")
+def load(made_from: Origin) -> Dataset:
     if isinstance(made_from, Synthetic):
         return generate(made_from)
-    return in_one_block(read_folder(made_from[0]))
+    file = made_from[0]
+    return in_one_block(
+        epa.california_pm25() if file == epa.cached_file() else read_folder(file.parent)
+    )
 
 
 def in_one_block(dataset: Dataset) -> Dataset:

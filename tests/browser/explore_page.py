@@ -8,7 +8,8 @@ _POINT = """([name, role, id]) => {
   const plot = document.querySelector(`[data-is=${name}]`), box = plot.getBoundingClientRect();
   const trace = plot.data.find((each) => each.customdata && each.meta?.role == role);
   const at = role ? id : trace.customdata.indexOf(id), { xaxis, yaxis } = plot._fullLayout;
-  return [box.x + xaxis._offset + xaxis.l2p(trace.x[at]), box.y + yaxis._offset + yaxis.l2p(trace.y[at])];
+  const along = (axis, values) => axis._offset + axis.l2p(values[at]);
+  return [box.x + along(xaxis, trace.x), box.y + along(yaxis, trace.y)];
 }"""
 
 

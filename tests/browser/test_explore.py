@@ -6,6 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 import stsrgl
+from stsrgl.api import configure
+from stsrgl.dashboard.widgets import slider_stops
 from stsrgl.data.damage import Damage, damage
 from tests.browser.explore_page import Explore
 
@@ -34,7 +36,7 @@ def test_a_slider_changes_the_result_to_the_cold_fit_that_its_link_gives(page, n
     table = damage(stsrgl.sample("pm10_germany_2003").values[:150], Damage()).table
     fit = stsrgl.fit(table, "bsum", max_iter=40, alpha1=30)
     shown = explore.series("signal")
-    assert np.abs(fit.denoised.to_numpy().T - shown).max(axis=1).min() < 1e-3
+    assert (np.abs(fit.denoised.to_numpy().T - shown).max(axis=1) < 1e-3).sum() == 1
     assert Explore(new_page(), page.url).series("signal") == shown
 
 
@@ -110,7 +112,7 @@ def test_the_field_plays_over_time_and_views_do_not_refit(page, server):
 
 
 def test_a_newcomer_tunes_the_arrow_penalty_on_a_synthetic_graph(page, server):
-    explore = Explore(page, server + QUICK)
+    explore = Explore(page, server + QUICK + "&graph.sensors=30&graph.steps=500")
     page.get_by_role("combobox", name="Data").click()
     explore.refit(page.get_by_role("option", name="Synthetic").click)
     explore.slide("Arrow penalty", "Home")
@@ -123,10 +125,9 @@ def test_a_newcomer_tunes_the_arrow_penalty_on_a_synthetic_graph(page, server):
     expect(curve.locator(".scatterlayer .trace").last.locator(".point")).to_have_count(7)
     values, scores = curve.evaluate("p => [p.data.at(-1).x, p.data.at(-1).y]")
     best = values[int(np.argmax(scores))]
-    slider = page.get_by_role("slider", name="Arrow penalty")
-    while not re.search(rf"alpha1={best:.1f}(&|$)", page.url) and "alpha1=" in page.url:
+    for _ in range(slider_stops(configure("bsum").declarations()["alpha1"]).index(best)):
         url = page.url
-        slider.press("ArrowRight")
+        page.get_by_role("slider", name="Arrow penalty").press("ArrowRight")
         expect(page).not_to_have_url(url)
     expect(page.locator("[data-score=transition_f] b")).to_have_text(f"{max(scores):.3g}")
     explore.settle()
