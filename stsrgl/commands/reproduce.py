@@ -110,7 +110,7 @@ def _write(name: str, heading: str, results: Results, folder: Path) -> None:
         title = part.data if len(study.sources) > 1 else TASKS[part.experiment.task].title
         table = part.experiment.table(outcomes)
         panels += [Panel(part.experiment, table, measure, title) for measure in study.shown]
-    figure = scores_figure(panels, row_height=400)
+    figure = scores_figure(panels)
     title, _, subtitle = theme.escape(heading).partition(". ")
     figure.update_layout(title={"text": title, "subtitle": {"text": subtitle}}, margin={"t": 110})
     with atomic_write(folder / f"{name}.html") as temporary:

@@ -10,7 +10,6 @@ from stsrgl.data.synthetic import Synthetic
 from stsrgl.errors import InputError
 from stsrgl.experiments.comparison import Entry, Experiment, Scenario
 from stsrgl.experiments.comparison.experiment import DEFAULT_VALUES
-from stsrgl.methods.registry import DEFAULT_METHOD
 
 PAPER_RUNS, QUICK_RUNS = 50, 2
 _QUICK_SENSORS, _QUICK_STEPS = 30, 240
@@ -151,5 +150,5 @@ def _entries(task: str, parameter: str | None) -> list[Entry]:
         *(Entry(name, _AS_PUBLISHED, tune=False) for name in _VARIANTS[task]),
         published,
         replace(published, tune=True, label="STSRGL, tuned"),
-        Entry(DEFAULT_METHOD, label="Default estimator"),
+        Entry("em", label="Default estimator"),
     ]

@@ -14,6 +14,7 @@ from stsrgl.experiments.comparison.experiment import PARAMETER_LABELS
 from stsrgl.experiments.comparison.tasks import MEASURES
 from stsrgl.figures import theme
 
+_COLUMNS = 2
 _LOGARITHMIC = {"steps_per_sensor", "alpha0", "alpha1", "tau", "seconds"}
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "x", "triangle-down", "star")
 _DASHES = ("solid", "dash", "dot")
@@ -30,9 +31,9 @@ class Panel:
     title: str = ""
 
 
-def scores_figure(panels: Sequence[Panel], columns: int = 2, row_height: int = 340) -> go.Figure:
+def scores_figure(panels: Sequence[Panel], row_height: int = 400) -> go.Figure:
     """Means with one standard error either side: curves for a sweep or a trace, else bars."""
-    columns = min(columns, len(panels))
+    columns = min(_COLUMNS, len(panels))
     rows = -(-len(panels) // columns)
     height = rows * row_height + 80
     figure = make_subplots(
@@ -59,10 +60,10 @@ def scores_figure(panels: Sequence[Panel], columns: int = 2, row_height: int = 3
 
 
 def fills_figure(
-    truth: pd.Series, readings: pd.Series, fills: Mapping[str, pd.Series], columns: int = 2
+    truth: pd.Series, readings: pd.Series, fills: Mapping[str, pd.Series]
 ) -> go.Figure:
     """One sensor, once per method: the filled series over the readings and the hidden truth."""
-    columns = min(columns, len(fills))
+    columns = min(_COLUMNS, len(fills))
     rows = -(-len(fills) // columns)
     height = 190 * rows + 70
     figure = make_subplots(

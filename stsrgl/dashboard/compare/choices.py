@@ -94,18 +94,17 @@ def _tuning_rule(task: str, synthetic: bool) -> str:
 
 
 def _entry(method: Method, tune: bool) -> Entry:
-    about, settings = st.columns([3, 2], gap="large")
-    with about:
-        method_card(method)
-    with settings:
+    method_card(method)
+    with st.container(width=560):
         key = f"compare.by hand.{method.name}"
         if st.toggle("Set by hand", key=key, persist_state="session"):
             edited = widgets.edit(f"compare.settings.{method.name}", method.defaults)
             fixed = {name: getattr(edited, name) for name in edited.declarations()}
             return Entry(method.name, fixed, tune=False)
         declared = method.defaults.declarations()
-        for name, values in method.tuning.items():
-            st.caption(plain(f"Grid for {declared[name].label}: {', '.join(map(str, values))}"))
+        grid = [f"{declared[n].label} {', '.join(map(str, at))}" for n, at in method.tuning.items()]
+        if grid:
+            st.caption(plain(f"Grid: {'; '.join(grid)}."))
         if chosen := [each.label for each in declared.values() if each.automatic]:
             st.caption(plain(f"Chosen by the method from the readings: {', '.join(chosen)}."))
         elif not method.tuning:

@@ -28,8 +28,8 @@ def sweep(plan: Plan) -> None:
         format_func=PARAMETER_LABELS.__getitem__,
         key="compare.parameter",
         persist_state="session",
-        help="A method that lacks the setting is drawn as a level line. The same value of a "
-        "penalty can mean different things to different methods.",
+        help="A method that lacks the setting is drawn as a level line. Penalties have "
+        "each method's own scale: Algorithm 1's α0 is the paper's α0 / T.",
     )
     with where:
         typed = _values(parameter, plan)
@@ -93,8 +93,15 @@ def _results(tally: Tally) -> None:
     table = state.remembered("compare.rows", tally, lambda: tally.table)
     measures = (*TASKS[experiment.task].measures, "seconds")
     if panels := [Panel(experiment, table, name) for name in measures if table[name].notna().any()]:
-        figure = state.remembered("compare.curves", tally, lambda: scores_figure(panels, 2, 260))
-        widgets.chart(figure, key="compare.curves")
+        # A chart each, so that they stack on a phone.
+        figures = state.remembered(
+            "compare.curves", tally, lambda: [scores_figure([each], 230) for each in panels]
+        )
+        for position, figure in enumerate(figures):
+            if position % 2 == 0:
+                row = st.columns(2)
+            with row[position % 2]:
+                widgets.chart(figure, key=f"compare.curves.{position}")
         st.caption(
             "Lines are means over the seeds, and bands reach one standard error either side."
             + " Links under 5% of the largest are not counted." * (experiment.task != "fill")

@@ -80,7 +80,8 @@ def _learned(slot: str, example: Example, settings: Settings) -> pd.DataFrame | 
     work = partial(stream, example.dataset.values, settings=settings)
     job = jobs.start(slot, (example.key, settings), work, public=example.public)
     job.wait(_QUICK_FIT_SECONDS)
-    jobs.follow(job, progress=lambda fit: (fit.snapshot.progress, "Learning the graph"))
+    if job.status != "done":
+        jobs.follow(job, progress=lambda fit: (fit.snapshot.progress, "Learning the graph"))
     shown: dict[str, pd.DataFrame] = state.remembered(slot, example.key, dict)
     if job.status == "done":
         shown["graph"] = job.latest.laplacian
@@ -97,12 +98,12 @@ def _show(
     nodes = example.dataset.nodes
     st.markdown(_reading(summarise_graph(laplacian, nodes)))
     if heat_map:
-        figure = graphs.matrix_figure(laplacian, laplacian=True, height=360)
+        figure = graphs.matrix_figure(laplacian, laplacian=True, height=340)
     else:
         same = example.key, hash(layout.to_numpy().tobytes())
         places = state.remembered("learning.places", same, lambda: place(layout, nodes))
         figure = graphs.undirected_figure(
-            laplacian, nodes, places=places, per_node=None, height=360
+            laplacian, nodes, places=places, per_node=None, height=340
         )
     widgets.chart(figure, key=f"learning.graph.{key}")
 

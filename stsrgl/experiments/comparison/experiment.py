@@ -20,7 +20,7 @@ PARAMETER_LABELS = {
     "noise_variance": "Noise variance",
     "sampling_rate": "Sampling rate",
     "steps_per_sensor": "Steps per sensor T/n",
-    "alpha0": "Edge penalty α0 / T",
+    "alpha0": "Edge penalty α0",
     "alpha1": "Arrow penalty α1",
     "tau": "Damping τ",
 }
