@@ -14,6 +14,7 @@ _HOMES = {
     "sample": "stsrgl.data.samples",
     "save": "stsrgl.storage",
     "load": "stsrgl.storage",
+    "workers": "stsrgl.parallel",
     "Imputer": "stsrgl.imputer",
 }
 __all__ = list(_HOMES)

@@ -113,7 +113,8 @@ class Scaling:
         size = np.where(varies, np.maximum(np.abs(lowest), np.abs(highest)), 1.0)
         shrunk = table / size
         center = np.where(varies, shrunk.mean().to_numpy() * size, lowest)
-        return cls(center, np.where(varies, shrunk.std(ddof=0).to_numpy() * size, 1.0), varies)
+        scale = np.where(varies, shrunk.std(ddof=0).to_numpy() * size, 1.0)
+        return cls(center, scale, varies)
 
     def problem(self, table: pd.DataFrame) -> Problem:
         center, scale = self.center[self.modelled], self.scale[self.modelled]

@@ -89,7 +89,8 @@ def following_labels(index: pd.Index, steps: int) -> pd.Index:
     if isinstance(index, pd.PeriodIndex):
         return pd.period_range(index[-1] + 1, periods=steps, name=index.name)
     if isinstance(index, pd.DatetimeIndex) and index.nunique() > 1:
-        step = index.freq or index.inferred_freq or index.unique().diff().median()
+        with pd.option_context("future.infer_freq_returns_offset", True):
+            step = index.freq or index.inferred_freq or index.unique().diff().median()
         return pd.date_range(index[-1], periods=steps + 1, freq=step, name=index.name)[1:]
     if index.dtype.kind in "iuf" and len(index) > 1 and index.is_monotonic_increasing:
         spacing = np.median(np.diff(index)).astype(index.dtype)

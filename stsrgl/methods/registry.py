@@ -1,7 +1,7 @@
 """Every method by name. Adding one takes its own file and one line here."""
 
 from stsrgl.errors import InputError
-from stsrgl.methods import bsum
+from stsrgl.methods import bsum, em
 from stsrgl.methods.rivals import (
     correlation,
     denoising,
@@ -17,12 +17,13 @@ from stsrgl.methods.rivals import (
 )
 from stsrgl.problem import Method
 
-DEFAULT_METHOD = "bsum"
+DEFAULT_METHOD = "em"
 BOOK_FAMILIES = ("Similarity", "Smooth signals", "Graphical models")
 
 METHODS: dict[str, Method] = {
     method.name: method
     for method in (
+        em.EM,
         bsum.BSUM,
         bsum.L_SUB,
         bsum.A_SUB,

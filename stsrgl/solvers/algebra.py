@@ -1,5 +1,7 @@
 """Laplacian algebra and the measures that solvers share."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.linalg import lapack
 
@@ -29,6 +31,12 @@ def inverse_and_logdet(matrix: Array) -> tuple[Array, float]:
     return root @ root.T, 2 * float(np.log(np.diag(factor)).sum(dtype=float))
 
 
+def outer_roots(matrix: Array) -> Array:
+    """√(M_ii M_jj), which turns a covariance into a correlation."""
+    root = np.sqrt(matrix.diagonal())
+    return np.outer(root, root)
+
+
 def soft_threshold(values: Array, threshold: Array | float) -> Array:
     return values - np.clip(values, -threshold, threshold)
 
@@ -36,3 +44,35 @@ def soft_threshold(values: Array, threshold: Array | float) -> Array:
 def relative_change(new: Array, old: Array) -> float:
     size = max(np.linalg.norm(new), np.linalg.norm(old))
     return float(np.linalg.norm(new - old) / size) if size else 0.0
+
+
+def conjugate_gradient(
+    product: Callable[[Array], Array],
+    precondition: Callable[[Array], Array],
+    remainder: Array,
+    steps: int,
+    *,
+    shrink: float = 0.0,
+    enough: float = 0.0,
+) -> Array:
+    """Solve product(x) = remainder, which is overwritten.
+
+    Stops once the preconditioned squared residual is under `enough`, or `shrink` times its start.
+    """
+    solution = np.zeros_like(remainder)
+    search = precondition(remainder)
+    energy = np.vdot(remainder, search)
+    enough = max(enough, shrink * energy)
+    for _ in range(steps):
+        if energy <= enough:
+            break
+        image = product(search)
+        length = energy / np.vdot(search, image)
+        image *= length
+        remainder -= image
+        solution += np.multiply(search, length, out=image)
+        scaled = precondition(remainder)
+        energy, previous = np.vdot(remainder, scaled), energy
+        search *= energy / previous
+        search += scaled
+    return solution

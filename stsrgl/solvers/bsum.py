@@ -21,6 +21,7 @@ from stsrgl.solvers.algebra import (
     soft_threshold,
     weights_of,
 )
+from stsrgl.solvers.moments import Moments
 
 _BRIDGE_WEIGHT = 1e-3  # of the mean weight of a complete graph with trace n
 
@@ -33,25 +34,6 @@ class Penalties:
     alpha0: float
     alpha1: float
     tau: float
-
-
-@dataclass(frozen=True, eq=False)
-class Moments:
-    """Sums over time of x_t x_tᵀ, x_t x_{t−1}ᵀ and x_{t−1} x_{t−1}ᵀ."""
-
-    present: Array
-    cross: Array
-    past: Array
-
-    @classmethod
-    def of(cls, X: Array) -> "Moments":
-        present = X.T @ X
-        return cls(present, X[1:].T @ X[:-1], present - np.outer(X[-1], X[-1]))
-
-    def innovation_scatter(self, A: Array) -> Array:
-        """EᵀE."""
-        half = (A @ self.past / 2 - self.cross) @ A.T
-        return self.present + half + half.T
 
 
 def starting_weights(Y: Array) -> Array:

@@ -14,8 +14,8 @@ import numpy as np
 
 from stsrgl.problem import Array, Snapshot
 from stsrgl.solvers.algebra import relative_change, soft_threshold
-from stsrgl.solvers.bsum import Moments
 from stsrgl.solvers.descent import accelerated, after, conjugate_gradients
+from stsrgl.solvers.moments import Moments
 
 _GRAPH_STEPS, _SIGNAL_STEPS = 40, 8
 

@@ -9,14 +9,14 @@ signed weights as well over all of them. Differences along edges keep the Hessia
 conditioned even when the sensors are almost collinear, which the entries of Θ do not.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from stsrgl.problem import Array
-from stsrgl.solvers.algebra import inverse_and_logdet, pair_distances
+from stsrgl.solvers.algebra import conjugate_gradient, inverse_and_logdet, pair_distances
 
 _SHORTEST_STEP = 1e-9
 
@@ -153,35 +153,12 @@ def _direction(
     moving = step == 0
     for _ in range(3):
         remainder = -gradient - hessian(step) if step.any() else -gradient
-        step = step + _conjugate_gradient(hessian, precondition, remainder, residual, inner_steps)
+        # Solve loosely far from the optimum and tightly near it.
+        shrink = min(0.03, residual)
+        step += conjugate_gradient(hessian, precondition, remainder, inner_steps, shrink=shrink)
         crossing = moving & (side * (weight + step) < 0)
         if not crossing.any():
             break
         step[crossing] = -weight[crossing]
         moving &= ~crossing
     return spread(step if step @ gradient < 0 else -gradient / curvature)
-
-
-def _conjugate_gradient(
-    product: Callable[[Array], Array],
-    precondition: Callable[[Array], Array],
-    remainder: Array,
-    residual: float,
-    steps: int,
-) -> Array:
-    """Solve loosely far from the optimum and tightly near it."""
-    solution = np.zeros_like(remainder)
-    search = precondition(remainder)
-    energy = remainder @ search
-    enough = energy * min(0.03, residual)
-    for _ in range(steps):
-        if energy <= enough:
-            break
-        image = product(search)
-        length = energy / (search @ image)
-        solution += length * search
-        remainder = remainder - length * image
-        scaled = precondition(remainder)
-        energy, previous = remainder @ scaled, energy
-        search = scaled + energy / previous * search
-    return solution

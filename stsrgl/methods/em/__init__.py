@@ -1,0 +1,53 @@
+"""The default estimator: the paper's model with the gaps integrated out, fitted by EM."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from stsrgl.errors import InputError
+from stsrgl.methods.bsum import PAPER
+from stsrgl.methods.em.clusters import StitchedPosterior, fit_clusters
+from stsrgl.methods.em.posterior import ModelPosterior
+from stsrgl.methods.em.settings import EmSettings
+from stsrgl.methods.em.single import CHOOSING_SHARE, SingleModel
+from stsrgl.problem import Method, Posterior, Problem, Snapshot
+
+
+def _run(problem: Problem, settings: EmSettings) -> Iterator[Snapshot]:
+    sensors = problem.readings.shape[1]
+    if not sensors:
+        square = np.zeros((0, 0))  # every column is constant or empty, so the table fills itself
+        yield Snapshot(1, problem.readings, square, square[None], progress=1.0, converged=True)
+        return
+    model = SingleModel(problem)
+    decided = yield from model.choose(settings)
+    stages = fit_clusters(model, decided) if sensors > decided.cluster_size else model.fit(decided)
+    done = CHOOSING_SHARE if settings.undecided else 0.0
+    for snapshot in stages:
+        yield replace(snapshot, progress=done + (1 - done) * (snapshot.progress or 0.0))
+
+
+def _posterior(problem: Problem, settings: EmSettings, snapshot: Snapshot) -> Posterior:
+    if not problem.readings.size:
+        return StitchedPosterior(problem, settings, {"owned": np.zeros(0)})
+    if not snapshot.parameters:
+        raise InputError("Uncertainty comes with the finished fit, and this one is still running.")
+    kind = StitchedPosterior if "owned" in snapshot.parameters else ModelPosterior
+    return kind(problem, settings, snapshot.parameters)
+
+
+EM = Method(
+    "STSRGL by EM, self-tuning",
+    "STSRGL",
+    "The paper's model with the gaps integrated out instead of optimised. It chooses its own "
+    "settings on readings that it hides from itself, and gives each fill a calibrated interval.",
+    r"\max_{A, \Theta, \sigma}\; \log \int p(Y \mid X, \sigma) \prod_t \mathcal{N}\big(x_t \mid "
+    r"\textstyle\sum_k A_k x_{t-k},\, \Theta^{-1}\big)\, dX"
+    r" - \alpha_1 \|A\|_{1,\text{off}} - \alpha_0 \|\Theta\|_{1,\text{off}}",
+    f"The model extends that of {PAPER}",
+    ("signal", "transition", "laplacian"),
+    EmSettings("em"),
+    _run,
+    _posterior,
+)

@@ -1,0 +1,132 @@
+"""Networks too large for one model: fit overlapping clusters in parallel, and stitch them."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from stsrgl.methods.em.posterior import ModelPosterior, Parameters, parameters_under
+from stsrgl.methods.em.settings import EmSettings
+from stsrgl.methods.em.single import SingleModel
+from stsrgl.parallel import run_jobs
+from stsrgl.problem import Array, Problem, Snapshot
+from stsrgl.solvers.algebra import laplacian_of, weights_of
+from stsrgl.solvers.descent import after
+from stsrgl.solvers.partition import Cluster, overlapping_clusters
+from stsrgl.solvers.start import first_fill
+
+_USUAL_CLUSTER = 500  # larger ones cost more per sensor and fill no better
+_STAGE = "Fitting clusters"
+
+
+def fit_clusters(whole: SingleModel, settings: EmSettings) -> Iterator[Snapshot]:
+    size, order = min(settings.cluster_size, _USUAL_CLUSTER), whole.frame.order
+    clusters = [
+        Cluster(order[each.members], each.owned)
+        for each in overlapping_clusters(first_fill(whole.readings), size)
+    ]
+    jobs = [_part(whole.problem, cluster) for cluster in clusters]
+    fits: dict[int, Snapshot] = {}
+    heavy = size == _USUAL_CLUSTER
+    with closing(run_jobs(partial(_fit_one, settings), jobs, heavy=heavy)) as finished:
+        for index, snapshot in finished:
+            fits[index] = snapshot
+            progress = len(fits) / (len(jobs) + 1)
+            yield Snapshot(
+                next(whole.iterations), stage=_STAGE, progress=progress, settings=settings
+            )
+    stitched = _stitched(clusters, [fits[index] for index in range(len(jobs))], settings)
+    yield replace(stitched, iteration=next(whole.iterations))
+
+
+def _part(problem: Problem, cluster: Cluster) -> Problem:
+    return Problem(
+        problem.readings[:, cluster.members], problem.index, problem.zero[cluster.members]
+    )
+
+
+def _fit_one(settings: EmSettings, problem: Problem) -> Snapshot:
+    return after(settings.max_iter, SingleModel(problem).fit(settings))
+
+
+def _joined(clusters: list[Cluster], parts: Iterable[Array | None], out: Array) -> Array:
+    """Every sensor's column, from the cluster that owns it."""
+    for cluster, part in zip(clusters, parts, strict=True):
+        out[..., cluster.core] = np.asarray(part)[..., : cluster.owned]
+    return out
+
+
+def _stitched(clusters: list[Cluster], fits: list[Snapshot], settings: EmSettings) -> Snapshot:
+    """A sensor's row of each graph comes from its owner; an edge is the mean of its two ends."""
+    steps, n = len(np.asarray(fits[0].signal)), sum(each.owned for each in clusters)
+    weights, precision, votes = np.zeros((n, n)), np.zeros((n, n)), np.zeros((n, n), np.int8)
+    transitions = np.zeros((settings.regularisation.lags, n, n))
+    parameters = {"owned": np.array([each.owned for each in clusters])}
+    for number, (cluster, fit) in enumerate(zip(clusters, fits, strict=True)):
+        rows, columns = np.ix_(cluster.core, cluster.members)
+        weights[rows, columns] = weights_of(np.asarray(fit.laplacian))[: cluster.owned]
+        precision[rows, columns] = np.asarray(fit.precision)[: cluster.owned]
+        transitions[:, rows, columns] = np.asarray(fit.transitions)[:, : cluster.owned]
+        votes[rows, columns] = 1
+        own = {"members": cluster.members, **fit.parameters}
+        parameters |= {f"cluster{number}.{name}": array for name, array in own.items()}
+    votes = np.maximum(votes + votes.T, 1)
+    said = (
+        f"The {n:,} sensors were fitted as {len(clusters)} overlapping clusters and stitched "
+        "together, so only sensors that share a cluster can be linked."
+    )
+    return Snapshot(
+        signal=_joined(clusters, (fit.signal for fit in fits), np.empty((steps, n))),
+        laplacian=laplacian_of((weights + weights.T) / votes),
+        transitions=transitions,
+        precision=(precision + precision.T) / votes,
+        stage=_STAGE,
+        progress=1.0,
+        converged=all(fit.converged for fit in fits),
+        settings=settings,
+        nonnegative=_joined(clusters, (fit.nonnegative for fit in fits), np.empty(n, bool)),
+        parameters=parameters,
+        notes=(said, *dict.fromkeys(note for fit in fits for note in fit.notes)),
+    )
+
+
+class StitchedPosterior:
+    """Each sensor's answers come from the cluster that owns it."""
+
+    def __init__(self, problem: Problem, settings: EmSettings, parameters: Parameters) -> None:
+        self._shape = problem.readings.shape
+        self._clusters: list[Cluster] = []
+        self._parts: list[ModelPosterior] = []
+        for number, owned in enumerate(parameters["owned"]):
+            own = parameters_under(parameters, f"cluster{number}")
+            self._clusters.append(Cluster(own["members"], int(owned)))
+            self._parts.append(ModelPosterior(_part(problem, self._clusters[-1]), settings, own))
+
+    def signal(self) -> Array:
+        return self._join(part.signal() for part in self._parts)
+
+    def quantile(self, probability: float) -> Array:
+        return self._join(part.quantile(probability) for part in self._parts)
+
+    def draws(self, count: int, seed: int) -> Iterator[Array]:
+        first = seed * len(self._parts)
+        streams = [part.draws(count, first + number) for number, part in enumerate(self._parts)]
+        return (self._join(next(stream) for stream in streams) for _ in range(count))
+
+    def surprise(self) -> Array:
+        return self._join(part.surprise() for part in self._parts)
+
+    def residuals(self) -> Array:
+        return self._join(part.residuals() for part in self._parts)
+
+    def influence(self, row: int, column: int) -> Array:
+        weights = np.zeros(self._shape)
+        for cluster, part in zip(self._clusters, self._parts, strict=True):
+            if column in cluster.core:
+                weights[:, cluster.members] = part.influence(row, list(cluster.core).index(column))
+        return weights
+
+    def _join(self, parts: Iterable[Array]) -> Array:
+        return _joined(self._clusters, parts, np.empty(self._shape))

@@ -1,0 +1,62 @@
+"""The model's own view of a table: one column order, one scale, one precision.
+
+Every rounding and every random draw is tied to a column's place. Sorting the columns by their
+content, after rounding away what a change of units leaves behind, makes both irrelevant.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stsrgl.problem import Array
+
+_GRID = 2.0**20
+_GLITCH_RANGES, _FEWEST_TO_JUDGE = 10, 20
+_FARTHEST = 1e6  # standard deviations; float32 products stay finite
+
+
+def without_glitches(readings: Array) -> Array:
+    """Blank the readings so far out, such as an undeclared −9999, that they would set the scale."""
+    counts = (~np.isnan(readings)).sum(axis=0)
+    ranks = np.rint(np.outer([0.02, 0.25, 0.75, 0.98], np.maximum(counts - 1, 0))).astype(int)
+    ranks[[0, 3]] = np.clip(
+        ranks[[0, 3]], np.minimum(1, ranks[1]), np.maximum(counts - 2, ranks[2])
+    )
+    low, lower_quartile, upper_quartile, high = np.take_along_axis(np.sort(readings, 0), ranks, 0)
+    # A sensor that mostly repeats one value, as a rain gauge does, has real rare extremes.
+    judged = (counts >= _FEWEST_TO_JUDGE) & (upper_quartile > lower_quartile)
+    reach = np.where(judged, _GLITCH_RANGES * (high - low), np.inf)
+    glitches = (readings < low - reach) | (readings > high + reach)
+    return np.where(glitches, np.nan, readings) if glitches.any() else readings
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    order: Array  # (n,) the table's column at each of the model's places
+    center: Array  # (n,) in the table's order
+    scale: Array
+
+    @classmethod
+    def of(cls, readings: Array) -> "Frame":
+        spread = np.nanstd(readings, axis=0)
+        unsorted = cls(
+            np.arange(len(spread)), np.nanmean(readings, axis=0), np.where(spread > 0, spread, 1)
+        )
+        ticks = np.nan_to_num(unsorted.enter(readings) * _GRID, nan=0.5 * _GRID).astype(np.int64)
+        signature = np.random.default_rng(0).integers(1, 2**20, len(ticks)) @ ticks
+        return cls(np.argsort(signature, kind="stable"), unsorted.center, unsorted.scale)
+
+    def enter(self, readings: Array) -> Array:
+        scaled = (readings - self.center) * (_GRID / self.scale)
+        np.clip(np.rint(scaled, out=scaled), -_FARTHEST * _GRID, _FARTHEST * _GRID, out=scaled)
+        return (scaled.astype(np.float32) / _GRID).take(self.order, axis=1)
+
+    def unsort(self, values: Array) -> Array:
+        """(..., n) values in the table's column order."""
+        return values.take(np.argsort(self.order), axis=-1)
+
+    def unsort_square(self, matrices: Array) -> Array:
+        return self.unsort(self.unsort(matrices).swapaxes(-1, -2)).swapaxes(-1, -2)
+
+    def leave(self, values: Array) -> Array:
+        return self.unsort(values) * self.scale + self.center

@@ -1,0 +1,61 @@
+"""Each cell's variance, and the calibration that turns variances into honest intervals."""
+
+import numpy as np
+from scipy.special import ndtr, ndtri, stdtrit
+
+from stsrgl.problem import Array
+from stsrgl.solvers.em import State, system_of
+from stsrgl.solvers.series import Series
+from stsrgl.solvers.signal import Perturbation, SignalSystem
+from stsrgl.solvers.signal_exact import exact_posterior
+
+DRAW_STEPS, DRAW_ACCURACY = 200, 0.01
+_EXACT_STEPS, _EXACT_WORK = 1500, 1e8  # the exact pass costs steps × (lags · n)³
+_CELLS_DRAWN, _FEWEST_DRAWS, _MOST_DRAWS = 2_000_000, 12, 48
+_ANCHOR = 0.9  # the level at which intervals are matched to hidden readings
+_NORMAL_GRID = np.linspace(-3.9, 3.9, 157)
+_PRIOR_DEGREES, _PRIOR_READINGS = 5, 50  # a short table's errors are taken to be Student-t
+_SCALE_RANGE = (0.25, 10.0)
+
+
+def signal_variances(system: SignalSystem, draws: int | None = None) -> Array:
+    """(T, n) posterior variances: exact where the table is small, else from draws."""
+    weights, dynamics = system.reading_weights, system.dynamics
+    steps, state = len(weights), dynamics.transition.shape[1]
+    if steps <= _EXACT_STEPS and steps * state**3 <= _EXACT_WORK:
+        return exact_posterior(dynamics, system.step_weights, weights, 0 * weights).variance
+    draws = draws or min(max(_CELLS_DRAWN // weights.size, _FEWEST_DRAWS), _MOST_DRAWS)
+    rng = np.random.default_rng(1)
+    noises = (Perturbation.signs(weights.shape, rng) for _ in range(draws))
+    return system.variances(noises, DRAW_STEPS, DRAW_ACCURACY)
+
+
+def error_shape(series: Series, state: State) -> Array:
+    """The standardised error at each rank of a normal grid, from leaving out one reading at a time.
+
+    Real errors are skewed and heavy-tailed, so intervals and draws take this shape.
+    """
+    system = system_of(series, state.model, state.belief)
+    prior = system.prior_diagonal
+    errors = system.prior_product(state.belief.signal) / (prior * system.leverage() + 1e-30)
+    scores = np.sort((errors / np.sqrt(1 / prior + state.model.noise))[series.observed])
+    levels = ndtr(_NORMAL_GRID)
+    found = np.interp(levels, (np.arange(len(scores)) + 0.5) / len(scores), scores)
+    trust = len(scores) / (len(scores) + _PRIOR_READINGS)
+    shape = trust * found + (1 - trust) * stdtrit(_PRIOR_DEGREES, levels)
+    # The fill itself stays inside every interval.
+    side = np.sign(_NORMAL_GRID.round(9))
+    return side * np.maximum(side * shape, 0.02 * np.abs(_NORMAL_GRID))
+
+
+def reshaped(normal: Array | float, shape: Array) -> Array:
+    """Map standard normal values to errors of the given shape, rank for rank."""
+    return np.asarray(np.interp(normal, _NORMAL_GRID, shape))
+
+
+def interval_scale(scores: Array, shape: Array) -> float:
+    """The factor on `shape` whose 90% interval holds 90% of the errors at hidden readings."""
+    lower, upper = reshaped(ndtri(np.array([1 - _ANCHOR, 1 + _ANCHOR]) / 2), shape)
+    rank = min(_ANCHOR * (1 + 1 / len(scores)), 1)  # conformal: with few scores, err wide
+    needed = np.quantile(np.maximum(scores / lower, scores / upper), rank)
+    return round(float(np.clip(needed, *_SCALE_RANGE)), 3)

@@ -1,0 +1,192 @@
+"""Penalised EM for the model
+
+    z_t = B c_t + x_t + noise,   x_t = Σ_k A_k x_{t−k} + ε_t,   ε_t ~ N(0, Θ⁻¹ / g_t).
+
+c_t holds a constant and the cycles. A and Θ each have a sparse part, the graphs, and may have a
+diffuse part that is shrunk towards it.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from stsrgl.problem import Array
+from stsrgl.solvers.graph_step import Graphs, Regularisation, first_graphs, refined_graphs
+from stsrgl.solvers.moments import Moments
+from stsrgl.solvers.series import Series
+from stsrgl.solvers.signal import SINGLE, Dynamics, SignalSystem
+from stsrgl.solvers.weights import noise_variances, outlier_weights, spell_weights
+
+_ROUND_STEPS, _ROUND_ACCURACY = 12, 0.02
+_FIRST_NOISE = 0.05  # of each sensor's variance given all the others
+_FINAL_STEPS, _FINAL_ACCURACY = 300, 0.001
+
+
+@dataclass(frozen=True)
+class NoiseModel:
+    """`level` is the geometric mean of the sensors' σ; None learns it."""
+
+    level: float | None
+    per_sensor: bool
+    heavy_tails: bool
+    spells: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    dynamics: Dynamics
+    levels: Array  # B, (m, n)
+    noise: Array  # (n,) variances
+    opening_weight: float  # g_t of the first steps, which have no past to be predicted from
+
+
+@dataclass(frozen=True, eq=False)
+class Belief:
+    """What a model makes of one table."""
+
+    signal: Array  # (T, n) posterior mean of x
+    step_weights: Array  # (T,) g_t
+    reading_factors: Array  # (T, n) 0 in the gaps, 1 at an ordinary reading, less at an outlier
+
+    @classmethod
+    def plain(cls, series: Series, signal: Array) -> "Belief":
+        return cls(signal, np.ones(len(signal)), series.observed.astype(SINGLE))
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    model: Model
+    graphs: Graphs
+    belief: Belief
+    deviations: tuple[Array, ...]  # posterior draws less the mean
+    objective: float
+
+    def fitted(self, series: Series) -> Array:
+        return self.belief.signal + series.regressors @ self.model.levels
+
+
+def system_of(series: Series, model: Model, belief: Belief) -> SignalSystem:
+    steps = belief.step_weights.copy()
+    steps[: model.dynamics.lags] = model.opening_weight
+    weights = belief.reading_factors / model.noise.astype(SINGLE)
+    return SignalSystem(model.dynamics, steps, weights, series.runs)
+
+
+def iterate(
+    series: Series,
+    regularisation: Regularisation,
+    noise_model: NoiseModel,
+    fill: Array,
+    start: State | None = None,
+) -> Iterator[State]:
+    """Alternate M- and E-steps for ever, from a complete (T, n) `fill`.
+
+    `start` is a state for the same gaps, under any settings, whose work is reused.
+    """
+    lags, counts = regularisation.lags, series.observed.sum(axis=0)
+    levels = series.projector @ fill
+    belief = Belief.plain(series, fill - series.regressors @ levels)
+    deviations: tuple[Array, ...] = ()
+    if start is None:
+        graphs, noise, opening = None, None, 0.1
+    else:
+        graphs, noise, opening = start.graphs, start.model.noise, start.model.opening_weight
+        deviations = start.deviations
+        if noise_model.spells:
+            belief = replace(belief, step_weights=start.belief.step_weights)
+        if noise_model.heavy_tails:
+            belief = replace(belief, reading_factors=start.belief.reading_factors)
+    while True:
+        steps = np.where(np.arange(len(fill)) < lags, opening, belief.step_weights)
+        moments = Moments.expected(belief.signal, deviations, lags, steps)
+        if graphs is None:
+            graphs = first_graphs(moments, series, regularisation)
+        graphs = refined_graphs(moments, graphs, series, regularisation)
+        precision = graphs.dynamics.precision
+        unexplained = graphs.scatter.diagonal() / (moments.present.diagonal() + 1e-12)
+        opening = float(np.clip(unexplained.mean(), 1e-3, 1))
+        noise = _held(_FIRST_NOISE / precision.diagonal() if noise is None else noise, noise_model)
+        model = Model(graphs.dynamics, levels, noise, opening)
+
+        system, centred = system_of(series, model, belief), series.centred(levels)
+        weights = system.reading_weights
+        signal = system.solve(weights * centred, belief.signal, _ROUND_STEPS, _ROUND_ACCURACY)
+        starts = deviations or [None] * len(series.perturbations)
+        deviations = tuple(
+            system.solve(system.perturbed(each), earlier, _ROUND_STEPS, _ROUND_ACCURACY)
+            for each, earlier in zip(series.perturbations, starts, strict=True)
+        )
+        residuals = (centred - signal) * series.observed
+        objective = _deviance_bound(system, signal, residuals) / counts.sum()
+        belief = replace(belief, signal=signal)
+        yield State(model, graphs, belief, deviations, objective)
+
+        real = np.einsum("ij,ij->j", weights * residuals, residuals, dtype=float)
+        simulated = _simulated_residuals(series, weights, deviations)
+        belief = _reweighted(series, system, belief, residuals, noise, noise_model)
+        noise = noise_variances(noise, real, simulated, counts, precision)
+        shift = series.projector @ signal
+        levels = levels + shift
+        belief = replace(belief, signal=signal - series.regressors @ shift)
+
+
+def settled(series: Series, model: Model, belief: Belief) -> Belief:
+    """The belief with its signal solved to full accuracy."""
+    system = system_of(series, model, belief)
+    target = system.reading_weights * series.centred(model.levels)
+    return replace(
+        belief, signal=system.solve(target, belief.signal, _FINAL_STEPS, _FINAL_ACCURACY)
+    )
+
+
+def inferred(series: Series, model: Model, noise_model: NoiseModel) -> Belief:
+    """A fixed model's belief about a table that it was not fitted to."""
+    centred = series.centred(model.levels)
+    belief = settled(series, model, Belief.plain(series, centred))
+    for _ in range(4 if noise_model.heavy_tails or noise_model.spells else 0):
+        system, residuals = system_of(series, model, belief), centred - belief.signal
+        belief = _reweighted(series, system, belief, residuals, model.noise, noise_model)
+        belief = settled(series, model, belief)
+    return belief
+
+
+def _held(noise: Array, noise_model: NoiseModel) -> Array:
+    typical = np.exp(np.log(noise).mean())
+    shape = noise / typical if noise_model.per_sensor else np.ones_like(noise)
+    return shape * (typical if noise_model.level is None else noise_model.level**2)
+
+
+def _reweighted(
+    series: Series,
+    system: SignalSystem,
+    belief: Belief,
+    residuals: Array,
+    noise: Array,
+    noise_model: NoiseModel,
+) -> Belief:
+    if noise_model.spells:
+        belief = replace(belief, step_weights=spell_weights(system, belief.signal))
+    if noise_model.heavy_tails:
+        factors = outlier_weights(system, residuals, noise) * series.observed
+        belief = replace(belief, reading_factors=factors)
+    return belief
+
+
+def _simulated_residuals(series: Series, weights: Array, deviations: tuple[Array, ...]) -> Array:
+    """(n,) sums of squared standardised residuals that data drawn from the model would leave."""
+    total, root = np.zeros(weights.shape[1]), np.sqrt(weights)
+    for noise, deviation in zip(series.perturbations, deviations, strict=True):
+        left = noise.readings * series.observed - root * deviation
+        total += np.einsum("ij,ij->j", left, left, dtype=float)
+    return total / len(deviations) + 1e-9
+
+
+def _deviance_bound(system: SignalSystem, signal: Array, residuals: Array) -> float:
+    """An upper bound on −2 log p(readings), without the 2π terms."""
+    weights, (steps, n) = system.reading_weights, signal.shape
+    misfit = np.vdot(weights * residuals, residuals) + np.vdot(signal, system.prior_product(signal))
+    prior = 2 * steps * np.log(system.dynamics.root.diagonal()).sum()
+    prior += n * np.log(system.step_weights).sum()
+    noise = np.log(weights + (weights == 0)).sum(dtype=float)
+    return float(misfit + system.logdet_bound() - prior - noise)

@@ -1,0 +1,74 @@
+"""One table as EM sees it, with everything that depends only on where its gaps are."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from stsrgl.problem import Array
+from stsrgl.solvers.gap_blocks import GapRuns
+from stsrgl.solvers.signal import SINGLE, Perturbation
+
+_CELLS_DRAWN = 60_000  # per round; small tables take several draws to come near it
+_MOST_DRAWS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Overlap:
+    """For each pair (i, j): the steps with a reading at i, and at j some fixed lag before."""
+
+    steps: int
+    counts: Array  # (n, n), at least 1
+    inflation: Array  # (n, n) how much the E-step's draws widen a score that should be N(0, 1)
+
+    @classmethod
+    def of(cls, observed: Array, lag: int, draws: int) -> "Overlap":
+        seen, steps = observed.astype(SINGLE), len(observed)
+        counts = np.maximum(seen[lag:].T @ seen[: steps - lag], 1).astype(float)
+        each = observed.sum(axis=0)
+        both_missing = np.maximum(steps - each[:, None] - each + counts, 0)
+        return cls(steps, counts, np.sqrt(1 + both_missing / counts / draws))
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """(T, n) float32 readings with NaN in the gaps, and the (T, m) regressors c_t."""
+
+    readings: Array
+    regressors: Array
+
+    @cached_property
+    def observed(self) -> Array:
+        return ~np.isnan(self.readings)
+
+    @cached_property
+    def runs(self) -> GapRuns:
+        return GapRuns.of(~self.observed)
+
+    @cached_property
+    def same_step(self) -> Overlap:
+        return Overlap.of(self.observed, 0, len(self.perturbations))
+
+    @cached_property
+    def step_before(self) -> Overlap:
+        return Overlap.of(self.observed, 1, len(self.perturbations))
+
+    @cached_property
+    def projector(self) -> Array:
+        """(m, T) least squares on the regressors, without the directions that they barely span."""
+        return np.linalg.pinv(self.regressors.astype(float), rtol=0.02).astype(SINGLE)
+
+    @cached_property
+    def perturbations(self) -> list[Perturbation]:
+        """The same in every round, so that EM has a fixed point and solves can start warm."""
+        count = min(max(_CELLS_DRAWN // self.readings.size, 1), _MOST_DRAWS)
+        rng = np.random.default_rng(0)
+        return [Perturbation.signs(self.readings.shape, rng) for _ in range(count)]
+
+    def centred(self, levels: Array) -> Array:
+        """The readings less B c_t, with zeros in the gaps."""
+        return (self._zero_filled - self.regressors @ levels) * self.observed
+
+    @cached_property
+    def _zero_filled(self) -> Array:
+        return np.nan_to_num(self.readings)
