@@ -2,11 +2,13 @@
 
 import os
 import tomllib
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
-
-import pandas as pd
+from typing import Any
 
 from stsrgl.data.dataset import Dataset
+from stsrgl.data.reading import Ambiguous, ReadOptions, read
 from stsrgl.errors import InputError
 
 DATA_VARIABLE = "STSRGL_DATA"
@@ -42,19 +44,42 @@ def sample(name: str = DEFAULT_SAMPLE, folder: str | Path | None = None) -> Data
     return read_folder(folders[name])
 
 
+def _about(folder: Path) -> dict[str, Any]:
+    path = folder / "about.toml"
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot read {path}: {error}") from error
+
+
 def describe_folder(folder: Path) -> dict[str, str]:
-    """The title, unit and credit from a folder's about.toml."""
-    about = folder / "about.toml"
-    described = tomllib.loads(about.read_text(encoding="utf-8")) if about.exists() else {}
-    return {"title": folder.name, "unit": "", "credit": "", **described}
+    """The title, unit and credit from a folder's about.toml.
+
+    A faulty file is reported when the folder is opened, so that it cannot break a list of folders.
+    """
+    described = {"title": folder.name, "unit": "", "credit": ""}
+    with suppress(InputError):
+        described |= {key: str(text) for key, text in _about(folder).items() if key in described}
+    return described
 
 
 def read_folder(folder: Path) -> Dataset:
-    """Open values.csv, with nodes.csv and about.toml where the folder has them."""
-    values = pd.read_csv(folder / "values.csv", index_col=0, parse_dates=True).astype(float)
-    nodes = pd.DataFrame(index=values.columns)
-    if (folder / "nodes.csv").exists():
-        listed = pd.read_csv(folder / "nodes.csv", dtype={"node": str}).set_index("node")
-        nodes = listed.reindex(values.columns).rename(columns={"sector": "group"})
+    """Open values.csv, with nodes.csv and about.toml where the folder has them.
+
+    A `[reading]` table in about.toml holds options for the reader.
+    """
+    options = _about(folder).get("reading", {})
+    if not isinstance(options, dict):
+        raise InputError(f"In {folder / 'about.toml'}, reading must be a table: [reading].")
+    nodes = folder / "nodes.csv"
+    try:
+        dataset = read(
+            folder / "values.csv",
+            coordinates=nodes if nodes.exists() else None,
+            **ReadOptions().replace(**options).given(),
+        ).dataset
+    except Ambiguous as error:
+        raise InputError(f"{error} Put that under [reading] in {folder / 'about.toml'}.") from error
     about = describe_folder(folder)
-    return Dataset(about["title"], values, nodes, about["unit"], about["credit"])
+    unit = about["unit"] or dataset.unit
+    return replace(dataset, name=about["title"], unit=unit, credit=about["credit"])

@@ -1,8 +1,9 @@
 """What reading gives: a table with the decisions behind it, or a question."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+import numpy as np
 import pandas as pd
 
 from stsrgl.data.dataset import Dataset
@@ -61,3 +62,34 @@ class Ambiguous(InputError):
         meanings = [f" ({meaning})" if meaning else "" for meaning in self.choices.values()]
         ways = [way + meaning for way, meaning in zip(spellings, meanings or [""], strict=True)]
         return f"{self.cause} Use {' or '.join(ways)}."
+
+
+@dataclass
+class Log:
+    """The options going into one step of reading, and the decisions coming out.
+
+    `settled` holds what a file proved about an option, for its companions that leave it open.
+    """
+
+    options: ReadOptions
+    decisions: list[Decision] = field(default_factory=list)
+    settled: dict[str, str] = field(default_factory=dict)
+
+    def note(self, text: str, option: str | None = None, choices: Iterable[str] = ()) -> None:
+        self.decisions.append(Decision(text, option, tuple(choices)))
+
+
+def counted(number: int | np.integer, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def quoted(text: object) -> str:
+    """A name or a cell, short enough for a sentence."""
+    line = " ".join(str(text).split())
+    return f'"{line if len(line) <= 60 else line[:59] + "…"}"'
+
+
+def listed(names: Iterable[object], most: int = 4) -> str:
+    every = list(names)
+    shown = ", ".join(map(quoted, every[:most]))
+    return shown if len(every) <= most else f"{shown} and {len(every) - most:,} more"

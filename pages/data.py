@@ -1,0 +1,45 @@
+"""Open a file, see how it was read and correct that, and see where the gaps are."""
+
+import streamlit as st
+
+from stsrgl.dashboard import picker, state
+from stsrgl.dashboard.data import decisions, inputs, opened, preview
+from stsrgl.dashboard.page import page, page_link
+from stsrgl.dashboard.scene import UPLOAD
+from stsrgl.dashboard.text import plain
+from stsrgl.errors import InputError
+
+TABS = {"Gaps": preview.gap_charts, "Table": preview.table, "Sensors": preview.sensors}
+
+with page("Data", "Open your own file, check how it was read, and see where its gaps are."):
+    inputs.file_fields()
+    outcome = opened.outcome()
+    with st.sidebar:
+        picker.data_picker()
+    if outcome:
+        inputs.open_files()
+
+    if isinstance(outcome, InputError):
+        decisions.refusal(outcome)
+        decisions.all_options(None)
+    else:
+        dataset = state.dataset()
+        reading = outcome if state.scene().source == UPLOAD else None
+        preview.overview(dataset)
+        views, side = st.columns([2, 1], gap="medium") if reading else (st.container(), None)
+        with views:
+            tabs = st.tabs(list(TABS), key="data.tab", on_change="rerun")
+            for tab, panel in zip(tabs, TABS.values(), strict=True):
+                if tab.open:
+                    with tab:
+                        panel(dataset)
+        if reading and side:
+            with side.container(border=True, gap="xsmall"):
+                st.markdown("**How it was read**")
+                decisions.decision_list(reading)
+            decisions.all_options(reading)
+        with st.sidebar:
+            page_link("results", "Fill the gaps and download →")
+            page_link("explore", "Explore the graphs →")
+        if dataset.credit:
+            st.caption(plain(dataset.credit))

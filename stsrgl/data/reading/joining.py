@@ -1,0 +1,126 @@
+"""Choose a variable, and put the blocks of all files into one table."""
+
+from collections import Counter
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+import numpy as np
+import pandas as pd
+
+from stsrgl.data.reading.block import Block
+from stsrgl.data.reading.grid import lay_grid
+from stsrgl.data.reading.outcome import Log, counted, listed, quoted
+from stsrgl.errors import InputError
+
+
+def choose_variable(blocks: list[Block], log: Log) -> list[Block]:
+    """The blocks to read. Where there is only one place, its variables are the series."""
+    coverage: Counter[str] = Counter()
+    for block in blocks:
+        coverage[block.variable] += block.readings
+    variables = [name for name, _ in coverage.most_common() if name]
+    major = {block.variable for block in blocks if not block.minor}
+    chosen = log.options.variable
+    if chosen is not None and chosen not in variables:
+        offered = f"only {listed(variables, 12)}" if variables else "and none to choose from"
+        raise InputError(f"There is no variable {quoted(chosen)}, {offered}.")
+    places = {name for block in blocks if block.variable for name in block.names}
+    if chosen is None and len(places) == 1 and (len(major) > 1 or places == {""}):
+        where = f" of {quoted(*places)}" if places != {""} else ""
+        log.note(f"Took each variable{where} as a series.", "variable", variables)
+        return [_as_series(b) if b.variable else b for b in blocks if b.variable in major]
+    if chosen is None:
+        chosen = next((name for name in variables if name in major), "")
+        chosen = chosen if chosen or "" in coverage else variables[0]
+    if chosen and len(variables) > 1:
+        others = listed(name for name in variables if name != chosen)
+        log.note(
+            f"Read the variable {quoted(chosen)}, with {counted(coverage[chosen], 'reading')}. "
+            f"There are also {others}.",
+            "variable",
+            variables,
+        )
+    kept = [block for block in blocks if block.variable in ("", chosen)]
+    return [_as_series(block) if block.names == [""] else block for block in kept]
+
+
+def _as_series(block: Block) -> Block:
+    return replace(block, names=[block.variable or "value"], nodes=pd.DataFrame())
+
+
+def join(blocks: list[Block], log: Log) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The time × sensor table, and what is known of its sensors."""
+    first_try = Log(log.options)
+    table = _table(blocks, first_try, may_clash=len({block.file for block in blocks}) > 1)
+    if table is None:
+        log.note(
+            "The files use the same names for different readings at the same times, "
+            "so each file's sensors are named after the file."
+        )
+        blocks = [_named_after_file(block, blocks) for block in blocks]
+        table = _table(blocks, log, may_clash=False)
+    else:
+        log.decisions += first_try.decisions
+    assert table is not None
+    nodes = pd.concat([block.nodes for block in blocks])
+    return table, nodes.groupby(level=0).first().reindex(table.columns)
+
+
+def _named_after_file(block: Block, blocks: list[Block]) -> Block:
+    stems = {PurePosixPath(other.file).stem: other.file for other in blocks}
+    stem = PurePosixPath(block.file).stem
+    label = stem if len(stems) == len({other.file for other in blocks}) else block.file
+    alone = len({name for other in blocks for name in other.names}) == 1
+    names = {name: label if alone else f"{label} {name}" for name in block.names}
+    return replace(block, names=list(names.values()), nodes=block.nodes.rename(index=names))
+
+
+def _table(blocks: list[Block], log: Log, *, may_clash: bool) -> pd.DataFrame | None:
+    """None if files disagree about the same cells, as they do when each is another sensor."""
+    names = pd.Index([name for block in blocks for name in block.names], dtype="str").unique()
+    columns = [names.get_indexer(block.names) for block in blocks]
+    times = blocks[0].times.append([block.times for block in blocks[1:]])
+    series = np.concatenate([c[b.series_of_rows] for b, c in zip(blocks, columns, strict=True)])
+    _note_order(blocks[0], log)
+    rows, index = lay_grid(times, series, len(names), log)
+    table = np.full(len(index) * len(names), np.nan)
+    starts = np.cumsum([len(block.times) for block in blocks])[:-1]
+    placed = []
+    for block, own_rows, own_columns in zip(blocks, np.split(rows, starts), columns, strict=True):
+        seen = ~np.isnan(block.values)
+        cells = (own_rows[:, None] * len(names) + own_columns[block.sensors])[seen]
+        values = block.values[seen]
+        if may_clash and _clashes(table[cells], values, cells // len(names)):
+            return None
+        table[cells] = values
+        placed.append((cells, values))
+    if sum(len(cells) for cells, _ in placed) > len(table) - np.isnan(table).sum():
+        cells, values = map(np.concatenate, zip(*placed, strict=True))
+        _average_repeats(table, cells, values, log)
+    return pd.DataFrame(table.reshape(len(index), -1), index=index, columns=names, copy=False)
+
+
+def _note_order(block: Block, log: Log) -> None:
+    forward, backward = block.times[1:] > block.times[:-1], block.times[1:] < block.times[:-1]
+    if backward.sum() > forward.sum():
+        log.note("The file runs newest first; sorted it from oldest to newest.")
+
+
+def _clashes(earlier: np.ndarray, values: np.ndarray, rows: np.ndarray) -> bool:
+    """Consecutive files may share a step at their seam, and downloads may repeat each other."""
+    shared = ~np.isnan(earlier)
+    different = shared & (earlier != values)
+    return 4 * different.sum() > shared.sum() and len(np.unique(rows[different])) > 1
+
+
+def _average_repeats(table: np.ndarray, cells: np.ndarray, values: np.ndarray, log: Log) -> None:
+    counts = np.bincount(cells, minlength=len(table))
+    # Where the repeats agree, the reading stays digit for digit.
+    differing = np.unique(cells[values != table[cells]])
+    sums = np.bincount(cells, values, minlength=len(table))
+    table[differing] = sums[differing] / counts[differing]
+    log.note(
+        f"Averaged the readings in {counted(int((counts > 1).sum()), 'cell')} that had several; "
+        f"they differed in {len(differing):,}.",
+        "time_step",
+    )
