@@ -56,7 +56,8 @@ class Imputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return ~np.isnan(self.fit_.scaling.center)
 
     def _table(self, X: Any, reset: bool) -> pd.DataFrame:
-        values = validate_data(self, X, reset=reset, dtype=float, ensure_all_finite="allow-nan")
+        checks = {"ensure_all_finite": "allow-nan", "ensure_min_samples": 2 if reset else 1}
+        values = validate_data(self, X, reset=reset, dtype=float, **checks)
         # The times stay, because daily and yearly cycles are read from them.
         index = X.index if isinstance(X, pd.DataFrame) else None
         return pd.DataFrame(values, index, getattr(self, "feature_names_in_", None), copy=False)

@@ -1,6 +1,5 @@
 """One HTML page with the checks, charts and tables of a run, and nothing to fetch."""
 
-from collections.abc import Hashable
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -18,7 +17,9 @@ from stsrgl.export.results import Results
 from stsrgl.export.snippet import snippet
 from stsrgl.export.tables import fill_counts, fillable, label_text
 from stsrgl.figures import checks, graphs, theme
+from stsrgl.figures.gaps import gap_map_figure
 from stsrgl.figures.places import place
+from stsrgl.figures.series import series_figure
 from stsrgl.result import Fit
 
 MOST_ROWS = 2000
@@ -40,8 +41,8 @@ def report(results: Results) -> str:
         period=[label_text(each).removesuffix(" 00:00:00") for each in fit.table.index[[0, -1]]],
         counts=fill_counts(fit.table, results.options.max_gap) if _fills(fit) else "",
         trust=trust if isinstance(trust, Trust) else None,
-        gaps=None,
-        examples=[],
+        gaps=gap_map_figure(fit.table),
+        examples=_examples(results),
         graphs=_graph_figures(fit, dataset.nodes),
         checks=checks,
         settings=settings,
@@ -57,10 +58,14 @@ def _fills(fit: Fit) -> bool:
     return "signal" in fit.method.outputs
 
 
-def _most_filled(results: Results) -> list[Hashable]:
-    table = results.run.fit.table
-    fills = fillable(table, results.options.max_gap).sum(axis=0)
-    return [table.columns[column] for column in np.argsort(-fills)[:_EXAMPLES] if fills[column]]
+def _examples(results: Results) -> go.Figure | None:
+    """The series of the sensors with the most fills."""
+    fit = results.run.fit
+    fills = fillable(fit.table, results.options.max_gap).sum(axis=0)
+    sensors = [fit.table.columns[each] for each in np.argsort(-fills)[:_EXAMPLES] if fills[each]]
+    if not (sensors and _fills(fit)):
+        return None
+    return series_figure(fit, sensors, unit=results.run.dataset.unit)
 
 
 def _graph_figures(fit: Fit, nodes: pd.DataFrame) -> dict[str, go.Figure]:

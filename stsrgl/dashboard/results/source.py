@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from stsrgl.dashboard import state
+from stsrgl.dashboard.data.opened import last_opened
 from stsrgl.dashboard.page import sentences
 from stsrgl.dashboard.scene import EPA, SAVED, SYNTHETIC, UPLOAD
 from stsrgl.export.results import Origin
@@ -51,9 +52,11 @@ def without_saved_choices(settings: Settings) -> Settings:
 def origin() -> Origin:
     if state.saved_run():
         return Origin("", model_file=st.session_state["results.opened"].file_name)
-    scene, decisions = state.scene(), ()
-    if scene.source == UPLOAD:
-        code = reading_code(["x"], None, {})
+    scene = state.scene()
+    upload = last_opened() if scene.source == UPLOAD else None
+    if upload:
+        options = upload.reading.options.given()
+        code = reading_code(upload.file_names, upload.coordinates_name, options)
     elif scene.source == SAVED:
         code = f"table = stsrgl.load({st.session_state['results.opened'].file_name!r}).table"
     elif scene.source == SYNTHETIC:
@@ -68,4 +71,4 @@ def origin() -> Origin:
         code += f"\ntable = table.iloc[{scene.rows[0]}:{scene.rows[1]}]"
     if scene.sensors:
         code += f"\ntable = table[{state.dataset().values.columns.tolist()!r}]"
-    return Origin(code, decisions)
+    return Origin(code, tuple(map(str, upload.reading.decisions)) if upload else ())

@@ -1,0 +1,154 @@
+import datetime as dt
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal, assert_index_equal
+
+import stsrgl
+from stsrgl.data.dataset import Dataset
+from stsrgl.storage import load_run, read_run
+
+KEPT = Path(__file__).parent / "saved_runs"
+STEPS = 12
+HOLIDAYS = pd.offsets.CustomBusinessDay(holidays=["2024-01-03"])
+LABELS = {
+    "range": pd.RangeIndex(5, 29, 2, name="step"),
+    "integers": pd.Index(np.arange(STEPS, dtype="int32") ** 2),
+    "floats": pd.Index(np.arange(STEPS) / 3, name=7),
+    "text": pd.Index([f"00{k}\né" for k in range(STEPS)], name=("a", 1)),
+    "mixed": pd.Index([1, "1", 2.5, ("a", (1, 2)), *"bcdefghi"], tupleize_cols=False),
+    "levels": pd.MultiIndex.from_product([["x", "y"], range(6)], names=["site", None]),
+    "categories": pd.CategoricalIndex(list("lkjihgfedcba"), list("abcdefghijklz"), ordered=True),
+    "clock change": pd.date_range("2024-10-26 22:00", periods=STEPS, freq="h", tz="Europe/Berlin"),
+    "offset": pd.date_range("2024-01-01T00:00-03:30", periods=STEPS, freq="10min", unit="s"),
+    "nanoseconds": pd.date_range("2024-01-01", periods=STEPS, freq="7ns", tz="UTC"),
+    "month ends": pd.date_range("1500-01-31", periods=STEPS, freq="ME", unit="s"),
+    "mid-month": pd.date_range("2024-01-15", periods=STEPS, freq=pd.DateOffset(months=1)),
+    "holidays": pd.date_range("2024-01-01", periods=STEPS, freq=HOLIDAYS),
+    "quarters": pd.period_range("2020Q1", periods=STEPS, freq="Q-NOV"),
+    "durations": pd.timedelta_range(0, periods=STEPS, freq="5s"),
+    "dates": pd.Index([dt.date(2024, 1, day + 1) for day in range(STEPS)]),
+}
+
+
+@pytest.fixture(scope="module")
+def fit():
+    table = stsrgl.sample("pm10_germany_2003").values.iloc[:60, :5].assign(flat=3.0, none=np.nan)
+    return stsrgl.fit(table, "em")
+
+
+@pytest.fixture
+def saved(fit, tmp_path):
+    stsrgl.save(fit, tmp_path / "run.stsrgl")
+    return tmp_path / "run.stsrgl"
+
+
+def rewritten(path, replacements, compression=zipfile.ZIP_STORED):
+    file = io.BytesIO()
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile(file, "w", compression) as new:
+        for name in old.namelist():
+            new.writestr(name, replacements.get(name, old.read(name)))
+    return file
+
+
+def as_npy(array):
+    file = io.BytesIO()
+    np.save(file, array)
+    return file.getvalue()
+
+
+def test_a_loaded_fit_gives_what_the_saved_one_gave(fit, saved):
+    loaded = stsrgl.load(saved)
+    for name in ("table", "filled", "edges", "arrows", "history", "surprise"):
+        assert_frame_equal(getattr(loaded, name), getattr(fit, name), check_exact=True)
+    assert_frame_equal(loaded.interval(0.8)[0], fit.interval(0.8)[0])
+    assert_frame_equal(loaded.draws(1, seed=3)[0], fit.draws(1, seed=3)[0])
+    assert_frame_equal(loaded.forecast(3).values, fit.forecast(3).values)
+    assert loaded.settings == fit.settings
+    assert (loaded.notes, loaded.converged) == (fit.notes, fit.converged)
+
+
+def test_a_file_of_version_1_opens_and_fills_new_rows_as_it_did():
+    stored = json.loads((KEPT / "version_1.json").read_text())
+    run = load_run(KEPT / "version_1.stsrgl")
+    new = pd.DataFrame(stored["new"], pd.to_datetime(stored["times"]), list("abc"), dtype=float)
+    applied = run.fit.apply(new)
+    np.testing.assert_allclose(run.fit.filled, stored["filled"], rtol=1e-12)
+    np.testing.assert_allclose(applied.filled, stored["new_filled"], rtol=1e-3)
+    np.testing.assert_allclose(applied.interval(0.9)[1], stored["new_upper"], rtol=1e-2)
+    assert (run.dataset.unit, str(run.fit.table.index.tz)) == ("°C", "Europe/Berlin")
+    assert run.dataset.nodes.loc["b", "latitude"] == 52.5
+
+
+@pytest.mark.parametrize("labels", LABELS.values(), ids=LABELS)
+def test_labels_come_back_with_their_type_zone_and_frequency(labels, tmp_path):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(STEPS, STEPS)), labels, labels)
+    stsrgl.save(stsrgl.fit(table, "interpolation"), tmp_path / "run")
+    loaded = stsrgl.load(tmp_path / "run").table
+    for axis in loaded.axes:
+        assert_index_equal(axis, labels, exact="equiv")
+        assert getattr(axis, "freq", None) == getattr(labels, "freq", None)
+
+
+def test_coordinates_unit_and_credit_are_kept(fit, tmp_path):
+    nodes = pd.DataFrame({"latitude": [1.5, np.nan], "name": [None, "Süd"]}, fit.table.columns[:2])
+    stsrgl.save(fit, tmp_path / "run", Dataset("Air", fit.table, nodes, "µg/m³", "An agency"))
+    dataset = load_run(tmp_path / "run").dataset
+    assert (dataset.name, dataset.unit, dataset.credit) == ("Air", "µg/m³", "An agency")
+    assert_frame_equal(dataset.nodes, nodes.reindex(fit.table.columns))
+
+
+def test_a_label_that_cannot_be_saved_leaves_the_old_file_alone(saved):
+    before = saved.read_bytes()
+    odd = stsrgl.fit(pd.DataFrame({frozenset("a"): [1.0, np.nan, 2.0]}), "interpolation")
+    with pytest.raises(stsrgl.InputError, match="cannot be saved"):
+        stsrgl.save(odd, saved)
+    assert saved.read_bytes() == before
+    assert list(saved.parent.iterdir()) == [saved]
+
+
+def test_a_file_cut_anywhere_is_refused(saved):
+    whole = saved.read_bytes()
+    for length in np.linspace(0, len(whole) - 1, 60, dtype=int):
+        with pytest.raises(stsrgl.InputError, match="damaged or cut short"):
+            read_run(io.BytesIO(whole[:length]), "run")
+
+
+def test_a_changed_byte_is_refused_or_changes_nothing(fit, saved):
+    whole, rng, refused = saved.read_bytes(), np.random.default_rng(0), 0
+    for place in rng.integers(len(whole), size=200):
+        changed = bytearray(whole)
+        changed[place] ^= int(rng.integers(1, 256))
+        try:
+            assert read_run(io.BytesIO(changed), "run").fit.filled.equals(fit.filled)
+        except stsrgl.InputError:
+            refused += 1
+    assert refused > 150
+
+
+@pytest.mark.parametrize("table", [np.array([{}], dtype=object), np.zeros((3, 2))])
+def test_pickled_and_misshapen_arrays_are_refused(saved, table):
+    assert read_run(rewritten(saved, {}), "run")
+    with pytest.raises(stsrgl.InputError, match="damaged"):
+        read_run(rewritten(saved, {"table.npy": as_npy(table)}), "run")
+
+
+def test_a_file_that_would_unpack_to_more_than_its_size_is_refused(saved):
+    with pytest.raises(stsrgl.InputError, match="damaged"):
+        read_run(rewritten(saved, {}, zipfile.ZIP_DEFLATED), "run")
+
+
+def test_a_later_version_asks_for_an_upgrade(saved):
+    later = json.dumps({"format": "stsrgl run", "version": 2})
+    with pytest.raises(stsrgl.InputError, match="Upgrade"):
+        read_run(rewritten(saved, {"run.json": later}), "run")
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(stsrgl.InputError, match=r"absent\.stsrgl: No such file"):
+        stsrgl.load(tmp_path / "absent.stsrgl")
