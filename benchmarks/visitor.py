@@ -106,8 +106,10 @@ class Visitor:
         shown = getattr(element, kind)
         if kind == "exception" or (kind == "alert" and shown.format == shown.ERROR):
             self.faults.append(str(shown))
-        elif kind in ("slider", "file_uploader"):
-            self.widgets[shown.label if kind == "slider" else kind] = shown
+        elif kind == "slider":
+            self.widgets[shown.label.partition(" :")[0]] = shown
+        elif kind == "file_uploader":
+            self.widgets.setdefault(kind, shown)
         elif kind == "bidi_component":
             self._view, self._fragment = shown.id, fragment
             self._receive(json.loads(shown.bytes))

@@ -50,7 +50,7 @@ def page(title: str, intro: str = "", *, heading: bool = True) -> Iterator[None]
     if intro:
         st.caption(intro)
     with sentences():
-        state.follow_link(any_query=title == "Explore")
+        state.follow_link(title, any_query=title == "Explore")
         with st.container():
             state.link_notice()
         yield

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from uuid import uuid4
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from stsrgl.dashboard import sources
 from stsrgl.dashboard.scene import NO_DAMAGE, SAVED, UPLOAD, Scene
@@ -125,12 +126,15 @@ def remembered(slot: str, key: Hashable, build: Callable[[], T]) -> T:
     return kept[slot][1]
 
 
-def follow_link(any_query: bool) -> None:
-    """Take the scene from the URL, if that names data and is not one that we wrote."""
-    query = _query()
-    is_new = query != st.session_state.get("link")
-    st.session_state["link"] = query
-    if not (is_new and query and (any_query or "data" in query)):
+def follow_link(page: str, any_query: bool) -> None:
+    """Take the scene from the URL on arriving at a page, and on going back or forward.
+
+    At other times the browser's URL may lag behind the scene, and following it would undo a move.
+    """
+    query, context = _query(), get_script_run_ctx()
+    arrived = page != st.session_state.get("page") or (context and context.is_history_navigation)
+    st.session_state["page"] = page
+    if not (arrived and query and (any_query or "data" in query)):
         return
     linked, notices = from_query(query, source_titles())
     if linked.rows or linked.sensors:
@@ -153,9 +157,10 @@ def link_notice() -> None:
 
 def write_link() -> None:
     """Make the URL reproduce the current scene."""
-    query = st.session_state["link"] = to_query(scene())
-    if query != _query():
+    query = to_query(scene())
+    if query != _query() or query != st.session_state.get("link"):
         st.query_params.from_dict(query)
+        st.session_state["link"] = query
 
 
 def _query() -> Query:

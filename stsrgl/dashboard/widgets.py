@@ -83,6 +83,8 @@ def control(
         style: dict[str, Any] = (
             {} if setting.kind is int else {"step": _step(setting), "format": "%.3g"}
         )
+        if (low, high) != setting.slider_range:  # other ends make another widget
+            style["key"] = f"{key}.widened"
         show(st.slider, shown, min_value=low, max_value=high, **style)
 
 
@@ -96,13 +98,20 @@ def bound(
     **options: Any,
 ) -> None:
     """Any Streamlit input, showing a value that is kept elsewhere and reporting changes to it."""
+    known = st.session_state.setdefault("known widget values", {})
 
     def report() -> None:
+        value = st.session_state[key]
         with sentences():
-            on_change(st.session_state[key])
+            on_change(value)
+        known[key] = value
 
+    if key in st.session_state and key in known and st.session_state[key] != known[key]:
+        report()  # the callback is skipped when a newer request interrupts it
+        st.rerun()
     if key not in st.session_state or st.session_state[key] != shown:
         st.session_state[key] = shown
+    known[key] = shown
     widget(key=key, on_change=report, **options)
 
 

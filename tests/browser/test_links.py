@@ -23,6 +23,16 @@ def test_a_direct_link_opens_its_page_on_a_fresh_server(page, fresh_server, name
     expect(page.get_by_text("Page not found")).to_have_count(0)
 
 
+def test_the_back_button_undoes_a_move(page, server):
+    explore = Explore(page, f"{server}/{SMALL}")
+    error = explore.score("mae")
+    explore.slide("Sampling rate", "Home")
+    expect(page).to_have_url(re.compile("sampling_rate"))
+    assert explore.score("mae") != error
+    explore.refit(page.go_back)
+    assert explore.score("mae") == error
+
+
 def test_the_scene_survives_a_visit_to_another_page(page, server):
     explore = Explore(page, f"{server}/{SMALL}")
     explore.slide("Sampling rate", "ArrowLeft")

@@ -39,7 +39,9 @@ def show_run(run: Run, panels: Sequence[str] = PANELS, editable: bool = False) -
     def answer() -> None:
         ask = Ask.read(component.last_ask(key))
         restarted = _obey(ask.command, run, editable)
-        if restarted or state.scene() != current or (run.underway and not run.job.active):
+        # Rerunning halfway down the page would reset the controls that are drawn after this.
+        ended = run.underway and not run.job.active and ask.number != asked_before
+        if restarted or ended or state.scene() != current:
             st.rerun()
         if not (run.preview and run.preview.items):
             run.job.wait(_FIRST_FRAME_SECONDS, until=lambda now: bool(now.items))
