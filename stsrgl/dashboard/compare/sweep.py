@@ -66,7 +66,7 @@ def _values(parameter: str, plan: Plan) -> list[str]:
     return st.multiselect(
         "Values",
         options,
-        options[::2] if len(options) > 4 else options,
+        options[1::2] if len(options) > 5 else options,
         max_selections=_MOST_VALUES,
         accept_new_options=True,
         key=f"compare.values.{parameter}.{longest}.{sensors}",
