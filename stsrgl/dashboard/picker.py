@@ -6,10 +6,9 @@ from urllib.parse import urlsplit
 import streamlit as st
 
 from stsrgl.dashboard import jobs, state
-from stsrgl.dashboard.page import sentences
 from stsrgl.dashboard.scene import EPA, SYNTHETIC
 from stsrgl.dashboard.text import plain
-from stsrgl.dashboard.widgets import bound, controls
+from stsrgl.dashboard.widgets import bound, controls, section
 from stsrgl.data import epa
 from stsrgl.figures.graphs import sensor_labels
 from stsrgl.settings import Value
@@ -29,13 +28,14 @@ def data_picker() -> None:
         help="To use a file of your own, open it on the Data page.",
     )
     if scene.source == SYNTHETIC:
-        with st.expander("Graph and size"):
-            controls("scene.synthetic", scene.synthetic, setter("synthetic"))
+        section(
+            "Graph and size",
+            lambda: controls("scene.synthetic", scene.synthetic, setter("synthetic")),
+        )
     if scene.source == EPA and not epa.cached_file().exists():
         _download_controls()
         return
-    with st.expander("Rows and sensors"), sentences():
-        _subset_controls()
+    section("Rows and sensors", _subset_controls)
 
 
 def damage_controls(names: Iterable[str] | None = None) -> None:

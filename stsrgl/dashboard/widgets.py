@@ -25,6 +25,14 @@ def chart(
     return st.plotly_chart(figure, key=key, config=config, **options)
 
 
+def section(label: str, draw: Callable[[], object]) -> None:
+    """An expander whose contents cost nothing while it is closed."""
+    expander = st.expander(label, key=f"section {label}", on_change="rerun")
+    if expander.open:
+        with expander, sentences():
+            draw()
+
+
 def edit(
     key: str, default: Group, names: Iterable[str] | None = None, *, chosen: Group | None = None
 ) -> Group:

@@ -52,7 +52,7 @@ def convergence_spec(history: History, scores: History = ()) -> tuple[list[Spec]
     }
     for (title, curves), (axis, name, domain) in zip(panels.items(), axes, strict=False):
         traces += [curve | {"yaxis": axis} for curve in curves]
-        scale = {"type": "log", "exponentformat": "power"} if key and key in title else {}
+        scale = {"type": "log", "tickformat": "~g"} if key and key in title else {}
         layout[name] = {"domain": domain, "nticks": 3, "tickfont": {"size": 10}, **scale}
         layout["annotations"].append(theme.panel_title(title, domain[1]))
     return traces, layout

@@ -20,7 +20,7 @@ class Stroke:
     dash: str = "solid"
 
 
-_STRENGTHS = ((0.7, 0.45), (1.2, 0.7), (2.0, 0.9))  # width and opacity, weak to strong
+_STRENGTHS = ((0.9, 0.6), (1.5, 0.8), (2.3, 0.95))  # width and opacity, weak to strong
 STROKES = (
     *(Stroke("positive", theme.POSITIVE, *strength) for strength in _STRENGTHS),
     *(Stroke("negative", theme.NEGATIVE, *strength, "4px,2px") for strength in _STRENGTHS),

@@ -110,7 +110,7 @@ def sensor_labels(sensors: pd.Index, nodes: pd.DataFrame | None) -> list[str]:
 
 
 def node_size(count: int) -> float:
-    return float(np.clip(85 / np.sqrt(count), 3, 16))
+    return float(np.clip(78 / np.sqrt(count), 3, 16))
 
 
 def node_traces(sensors: pd.Index, nodes: pd.DataFrame | None, places: Places) -> list[Spec]:

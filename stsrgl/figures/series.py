@@ -126,9 +126,11 @@ def _traces(panel: Series, rows: Array, x: Array, limits: list[float]) -> list[S
         if cells.any()
     ]
     if panel.band:
-        lower, upper = (bound[rows] for bound in panel.band)
-        around = np.concatenate([x, x[::-1]]), np.concatenate([lower, upper[::-1]])
-        traces.append(_area("90% band", *around, theme.translucent(theme.FILL, 0.22)))
+        # In steps, so that the band of a lone fill has a width.
+        lower, upper = (bound[rows].repeat(2) for bound in panel.band)
+        sides = _borders(x).repeat(2)[1:-1]
+        around = np.concatenate([sides, sides[::-1]]), np.concatenate([lower, upper[::-1]])
+        traces.append(_area("90% band", *around, theme.translucent(theme.FILL, 0.3)))
     line = {"mode": "lines", "line": {"color": theme.translucent(theme.FILL, 0.75), "width": 1}}
     traces.append(
         {"name": "signal", "x": x, "y": fill, "hoverinfo": "skip", "showlegend": False, **line}
@@ -161,10 +163,13 @@ def _area(name: str, x: Array, y: Array, colour: str) -> Spec:
     return {"name": name, "x": x, "y": y, **look}
 
 
+def _borders(x: Array) -> Array:
+    return np.concatenate([x[:1], (x[1:] + x[:-1]) / 2, x[-1:]])
+
+
 def _shading(name: str, x: Array, cells: Array, limits: list[float], colour: str) -> Spec:
     """All the gaps as one comb-shaped polygon."""
-    borders = np.concatenate([x[:1], (x[1:] + x[:-1]) / 2, x[-1:]])
     turns = np.flatnonzero(np.diff(cells, prepend=False, append=False))
     low, high = limits
     heights = np.tile([low, high, high, low], len(turns) // 2)
-    return _area(name, borders[turns].repeat(2), heights, theme.translucent(colour, 0.13))
+    return _area(name, _borders(x)[turns].repeat(2), heights, theme.translucent(colour, 0.11))

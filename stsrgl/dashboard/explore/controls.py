@@ -6,7 +6,7 @@ from stsrgl.api import configure
 from stsrgl.dashboard import picker, state
 from stsrgl.dashboard.explore.penalty_curve import penalty_curve
 from stsrgl.dashboard.live.runs import Run
-from stsrgl.dashboard.widgets import bound, controls
+from stsrgl.dashboard.widgets import bound, controls, section
 from stsrgl.data.damage import Damage
 from stsrgl.methods.registry import METHODS
 from stsrgl.settings import Settings
@@ -17,22 +17,21 @@ _MAIN_DAMAGE = ("sampling_rate", "noise_variance")
 
 def damage_section() -> None:
     picker.damage_controls(_MAIN_DAMAGE)
-    with st.expander("Outages and blackouts"):
-        picker.damage_controls(name for name in Damage.declarations() if name not in _MAIN_DAMAGE)
+    others = [name for name in Damage.declarations() if name not in _MAIN_DAMAGE]
+    section("Outages and blackouts", lambda: picker.damage_controls(others))
 
 
 def method_section(run: Run | None) -> None:
     """The method and its settings, penalties first."""
     settings = state.scene().settings
-    main = {name: label for name, label in _MAIN_METHODS.items() if name in METHODS}
     bound(
         st.segmented_control,
-        settings.method if settings.method in main else None,
+        settings.method if settings.method in _MAIN_METHODS else None,
         key="scene.method",
         on_change=_use_method,
         label="Method",
-        options=list(main),
-        format_func=main.get,
+        options=list(_MAIN_METHODS),
+        format_func=_MAIN_METHODS.get,
         width="stretch",
         help="EM chooses its own settings and says how sure it is. Algorithm 1 is the paper's.",
     )
@@ -50,22 +49,25 @@ def method_section(run: Run | None) -> None:
         show([name])
         penalty_curve(declared[name], run)
     show([name for name in declared if name not in penalties + advanced])
-    with st.expander("More settings and methods"):
-        show(advanced)
-        bound(
-            st.selectbox,
-            settings.method,
-            key="scene.any_method",
-            on_change=_use_method,
-            label="Any method",
-            options=list(METHODS),
-            format_func=lambda name: METHODS[name].title,
-        )
+    section("More settings", lambda: show(advanced))
+    section("Other methods", _any_method)
     st.button(
         "Reset the settings",
         on_click=lambda: state.change(settings=configure(settings.method)),
         disabled=settings == configure(settings.method),
         width="stretch",
+    )
+
+
+def _any_method() -> None:
+    bound(
+        st.selectbox,
+        state.scene().settings.method,
+        key="scene.any_method",
+        on_change=_use_method,
+        label="Method to run",
+        options=list(METHODS),
+        format_func=lambda name: METHODS[name].title,
     )
 
 

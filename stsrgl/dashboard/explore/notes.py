@@ -5,6 +5,7 @@ import streamlit as st
 from stsrgl.dashboard.live.runs import Run
 from stsrgl.dashboard.method_card import method_card
 from stsrgl.dashboard.text import plain
+from stsrgl.dashboard.widgets import section
 from stsrgl.methods.registry import find_method
 
 _READING = """
@@ -36,10 +37,8 @@ def headline(run: Run) -> None:
 def notes(run: Run) -> None:
     for note in run.fit.notes if run.fit else ():
         st.caption(f":material/info: {plain(note)}")
-    with st.expander("How to read this page"):
-        st.markdown(_READING)
+    section("How to read this page", lambda: st.markdown(_READING))
     method = find_method(run.scene.settings.method)
-    with st.expander(f"The method: {plain(method.title)}"):
-        method_card(method)
+    section(f"The method: {plain(method.title)}", lambda: method_card(method))
     if run.dataset.credit:
         st.caption(plain(run.dataset.credit))

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from uuid import uuid4
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -20,6 +21,7 @@ MOST_BYTES = 16e6
 _SPACING = 1.15  # early iterations change the most, so later frames lie further apart
 _LONGEST_PAUSE = 0.15
 _TABLES_IN_A_FIT = 10
+_INTERPOLATION_ERRORS: WeakKeyDictionary[Damaged, float] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +67,9 @@ def record(
     fits: Iterable[Fit], dataset: Dataset, damaged: Damaged, with_band: bool = True
 ) -> Iterator[Film]:
     """Yield the film after every iteration, and once more with the 90% band."""
-    baseline = {"interpolation": hidden_error(damaged, interpolated(damaged.table))}
+    if damaged not in _INTERPOLATION_ERRORS:
+        _INTERPOLATION_ERRORS[damaged] = hidden_error(damaged, interpolated(damaged.table))
+    baseline = {"interpolation": _INTERPOLATION_ERRORS[damaged]}
     film, due, shot_at = None, 1, 0.0
     for count, fit in enumerate(fits, start=1):
         if film is None or count >= due or time.monotonic() - shot_at > _LONGEST_PAUSE:

@@ -117,7 +117,7 @@ def _start_preview(name: str, key: Hashable, scene: Scene) -> None:
                 return
 
     job = jobs.start(f"{name}.preview", key, lambda: record(briefly(), dataset, damaged, False))
-    job.wait(0.15, until=lambda now: bool(now.items))  # a head start on the cold fit
+    job.wait(0.3, until=lambda now: bool(now.items))  # a head start on the cold fit
 
 
 def _has_automatic(settings: Settings) -> bool:

@@ -21,7 +21,7 @@ from stsrgl.result import Fit
 _MOST_FIELD_CELLS = 1_500_000
 _MOST_FIELD_STEPS = 5000
 _LEVELS = 127  # the eighth bit marks a gap
-_SOURCES_NAMED = 5
+_SOURCES_NAMED = 4
 
 
 def rows_between(index: pd.Index, window: Sequence[Any] | None) -> tuple[int, int]:

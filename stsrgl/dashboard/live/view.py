@@ -43,8 +43,7 @@ def show_run(run: Run, panels: Sequence[str] = PANELS, editable: bool = False) -
         ended = run.underway and not run.job.active and ask.number != asked_before
         if restarted or ended or state.scene() != current:
             st.rerun()
-        if not (run.preview and run.preview.items):
-            run.job.wait(_FIRST_FRAME_SECONDS, until=lambda now: bool(now.items))
+        (run.preview or run.job).wait(_FIRST_FRAME_SECONDS, until=lambda now: bool(now.items))
         with sentences():
             parts = Parts(ask.have, only_urgent=not ask.idle or ask.number == asked_before)
             status = _status(run, run.job.progress)

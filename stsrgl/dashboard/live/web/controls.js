@@ -31,8 +31,7 @@ export function connectControls(view) {
   };
 }
 
-export function drawStatus({ dom, status, options, picture, previewing }) {
-  const running = ["waiting", "running"].includes(status.state);
+export function drawStatus({ dom, status, options, picture, previewing, running }) {
   dom.status.textContent = previewing && status.state === "running" ? `Showing a preview · ${status.text}` : status.text;
   dom.progress.style.width = `${100 * status.share}%`;
   dom.stop.hidden = !running;
@@ -51,9 +50,9 @@ export function drawControls(view) {
   dom.play.disabled = dom.scrub.disabled = player.length < 2;
   dom.back.disabled = player.at === 0;
   dom.forward.disabled = player.at >= player.length - 1;
-  const iteration = view.previewing ? "Preview" : `Iteration ${frame.iteration}`;
+  const staged = frame.stage !== picture.frames.at(-1)?.stage ? ` · ${frame.stage}` : "";
+  const iteration = view.previewing ? "Preview" : `Iteration ${frame.iteration}${staged}`;
   dom.position.textContent = player === view.time ? picture.field.times[player.at] : iteration;
-  dom.position.title = frame.stage;
 
   for (const button of dom.views.children) button.hidden = !picture.views.includes(button.value);
   press(dom.views, view.wishes.view);

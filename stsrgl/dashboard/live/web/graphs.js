@@ -25,7 +25,7 @@ export function drawGraphs(view) {
     const [title, canvas, caption] = ["h3", "canvas", "figcaption"].map((tag) => target.closest("figure").querySelector(tag));
     const graph = isField ? picture.field : frame.graphs[side];
     const moment = isField ? view.time.at : side && view.pulse.playing && view.pulse.at;
-    const looks = [view.selected, view.perNode, view.zoom, view.muted, picture.sensors.join(), picture.sources];
+    const looks = [view.selected, view.perNode, view.zoom, view.muted, picture.sensors.join(), picture.sources, !graph && view.running];
     if (!changed(canvas, graph, moment, picture.view, stage, view.size, ...looks)) return;
 
     const range = view.zoom ?? { x: stage.plane.xaxis.range, y: stage.plane.yaxis.range };
@@ -47,7 +47,7 @@ export function drawGraphs(view) {
 function panel(view, graph, side) {
   const kind = view.picture.view;
   if (!graph) {
-    const lacking = kind === "field" ? "The field appears once a run has filled the gaps." : `No ${side ? "" : "un"}directed graph from this run.`;
+    const lacking = kind === "field" ? "The field appears once a run has filled the gaps." : `No ${side ? "" : "un"}directed graph ${view.running ? "yet" : "from this run"}.`;
     return { traces: [], layout: notice(lacking), caption: [] };
   }
   if (kind === "matrix") return matrix(graph, side);

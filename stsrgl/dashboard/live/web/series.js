@@ -9,9 +9,9 @@ export function drawSeries(view) {
   if (!picture.series || frame.fills === undefined) return;
   const moment = picture.field?.positions[view.time.at];
   const { window, cell } = view.wishes;
-  if (!changed(dom.series, picture.series, frame.fills, moment, view.drag, view.size, window, cell)) return;
+  if (!changed(dom.series, picture.series, frame.fills, moment, view.drag, view.size, window, cell, !frame.fills && view.running)) return;
   dom.series.style.setProperty("--more-series", picture.sensors.length - 1);
-  if (!frame.fills) return plot(dom.series, stage, [], notice("No fills from this run."), events(view));
+  if (!frame.fills) return plot(dom.series, stage, [], notice(view.running ? "No fills yet." : "No fills from this run."), events(view));
 
   const traces = picture.series.traces.map((trace) => ({ ...trace, y: frame.fills[trace.meta.panel][trace.meta.role] ?? trace.y }));
   const layout = structuredClone(picture.series.layout);

@@ -20,7 +20,7 @@ export class View {
   zoom = null;
   muted = new Set();
   size = 0; // counts resizes, so that every plot sees one as a change
-  #density = { plain: 2, marked: ALL_EDGES };
+  #density = { plain: 3, marked: ALL_EDGES };
   #scheduled = false;
   #stopped = null;
 
@@ -52,6 +52,10 @@ export class View {
     return this.previewing ? this.picture.preview : this.picture.frames[this.iterations.at];
   }
 
+  get running() {
+    return ["waiting", "running"].includes(this.status.state);
+  }
+
   get #kind() {
     return ["marked", "pin"].includes(this.picture.view) ? "marked" : "plain";
   }
@@ -77,7 +81,7 @@ export class View {
       Object.assign(this.wishes, { stage: picture.stageKey, sensors: picture.sensors, window: null, cell: null, draw: 0 });
       this.selected = this.zoom = null;
       this.time.position = 0;
-      this.#density.plain = picture.stage.x.length <= 20 ? ALL_EDGES : 2;
+      this.#density.plain = picture.stage.x.length <= 20 ? ALL_EDGES : 3;
     }
     if (picture.run !== this.picture?.run) {
       this.iterations.seek(null);
