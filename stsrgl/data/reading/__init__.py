@@ -5,7 +5,7 @@ A file goes from bytes (`sources`) to a sheet of cells (`formats`), to blocks of
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,7 +13,7 @@ from typing import Any
 import pandas as pd
 
 from stsrgl.data.dataset import Dataset
-from stsrgl.data.reading import airdata, long, wide
+from stsrgl.data.reading import airdata, labels, long, wide
 from stsrgl.data.reading.block import Block
 from stsrgl.data.reading.clocks import on_one_clock
 from stsrgl.data.reading.codes import without_codes
@@ -44,7 +44,10 @@ class _Part:
 
 
 def read(
-    files: Source | Iterable[Source], *, coordinates: Source | None = None, **options: Any
+    files: Source | Sequence[Source] | Iterator[Source],
+    *,
+    coordinates: Source | None = None,
+    **options: Any,
 ) -> Reading:
     """Read one file, or several of one network, into a time × sensor table.
 
@@ -53,7 +56,11 @@ def read(
     `InputError` where it cannot be used.
     """
     chosen = ReadOptions().replace(**options)
-    given = list(files) if isinstance(files, Iterable) and not isinstance(files, str) else [files]
+    given = (
+        list(files)
+        if isinstance(files, Sequence | Iterator) and not isinstance(files, str)
+        else [files]
+    )
     try:
         return _read(load(given), coordinates, chosen)
     except MemoryError as error:
@@ -158,11 +165,11 @@ def _blocks(sheet: Sheet, log: Log) -> list[Block]:
     if not time_columns and not options.layout and wide.dated_columns(sheet):
         return [wide.transposed_block(sheet, log)]
     sheet, times = timed_rows(sheet, time_columns, log)
-    keys = long.sensor_columns(sheet, times, log)
+    keys = labels.sensor_columns(sheet, times, log)
     if keys is None:
         return [wide.wide_block(sheet, times, log)]
     if not time_columns:
-        times = long.steps_within_sensors(sheet, keys)
+        times = labels.steps_within_sensors(sheet, keys)
     return long.long_blocks(sheet, times, keys, log)
 
 

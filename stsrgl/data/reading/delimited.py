@@ -14,6 +14,7 @@ from stsrgl.data.reading.header import HEAD_ROWS, find_header
 from stsrgl.data.reading.outcome import Ambiguous, Log, counted, quoted
 from stsrgl.data.reading.sheet import Column, Sheet, check_fields
 from stsrgl.data.reading.sources import damaged
+from stsrgl.data.reading.vocabulary import cell_kind
 from stsrgl.errors import InputError
 
 SEPARATORS = {",": ",", ";": ";", "tab": "\t", "|": "|", "space": " "}
@@ -71,11 +72,12 @@ def _separator(data: bytes, log: Log) -> str:
         return separator
     lines = data[:_HEAD_BYTES].decode(errors="ignore").split("\n", HEAD_ROWS)[:HEAD_ROWS]
     # The top is most likely to be titles, and the time taken grows with the kinds of punctuation.
-    lines = [re.sub(r'"[^"]*"', "x", line[:600]) for line in lines if line.strip()][-30:]
+    lines = [re.sub(r'"[^"]*"', "x", line.strip(" ")[:600]) for line in lines if line.strip()][-30:]
     lines = [re.sub(r"[^\w\s,;|.:/+-]", "x", line) for line in lines]
     # Spaces abound within dates and names, so they separate only where nothing else could.
-    marks = [mark for mark in ",;\t|" if 2 * sum(mark in line for line in lines) >= len(lines)]
-    separator = marks[0] if len(marks) == 1 or not lines else _likeliest(marks or [" ", ","], lines)
+    common = [m for m in SEPARATORS.values() if 2 * sum(m in line for line in lines) >= len(lines)]
+    marks = [mark for mark in common if mark != " "] or common or [","]
+    separator = marks[0] if len(marks) == 1 or not lines else _likeliest(marks, lines)
     if separator != ",":
         name = next(name for name, mark in SEPARATORS.items() if mark == separator)
         log.note(f"Split the columns at each {quoted(name)}.", "separator")
@@ -87,9 +89,9 @@ def _likeliest(marks: list[str], lines: list[str]) -> str:
 
     with damaged("text file"):
         dialect = Detector().detect("\n".join(lines), delimiters=marks)
-    if dialect is None or (not dialect.delimiter and " " not in marks):
+    if dialect is None or not dialect.delimiter:
         raise ask_separator("It is unclear what separates the columns.")
-    return dialect.delimiter or ","
+    return str(dialect.delimiter)
 
 
 def ask_separator(cause: str) -> Ambiguous:
@@ -177,7 +179,8 @@ def _with_uneven_rows(
     for place, text in uneven.items():
         with damaged("text file"):
             cells = next(csv.reader([text], delimiter=separator), [])
-        is_data = sum(any(map(str.isdigit, cell[:2])) for cell in cells) > (len(cells) > width)
+        kinds = [cell_kind(cell.strip()) for cell in cells]
+        is_data = text[:1].isdigit() or "date" in kinds or kinds.count("number") > 1
         if len(cells) > width and any(map(str.strip, cells[width:])):
             if is_data:
                 raise InputError(

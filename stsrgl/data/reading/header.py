@@ -102,8 +102,9 @@ class _Head:
         if self.names_are_numbers(first):
             return first
         # Names over only some of the columns are still names; a lone cell is a title.
-        partial = best is not None and not self.is_data(best)
-        return best if partial and len(self.rows[above[-1]]) > 1 + (self.width > 2) else None
+        if best is None or self.is_data(best):
+            return None
+        return best if sum(map(bool, self.rows[best])) > 1 else None
 
 
 def find_header(rows: list[list[str]], log: Log) -> Header:
@@ -111,6 +112,8 @@ def find_header(rows: list[list[str]], log: Log) -> Header:
     head, given = _Head(rows), log.options.header_row
     if given is not None and given > len(rows):
         raise InputError(f"There is no row {given}: the file has {counted(len(rows), 'row')}.")
+    if given and not any(rows[given - 1]):
+        raise InputError(f"Row {given} is empty, so it holds no column names.")
     at = head.header_row() if given is None else given - 1
     if at is None or at < 0:
         start = next(filter(head.is_data, head.used), head.used[0])

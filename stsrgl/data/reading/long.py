@@ -5,8 +5,9 @@ import pandas as pd
 
 from stsrgl.data.reading import vocabulary
 from stsrgl.data.reading.block import Block
+from stsrgl.data.reading.labels import parameter_column
 from stsrgl.data.reading.numerals import Numerals
-from stsrgl.data.reading.outcome import Ambiguous, Log, listed, quoted
+from stsrgl.data.reading.outcome import Log, listed, quoted
 from stsrgl.data.reading.places import places_of
 from stsrgl.data.reading.sheet import Column, Sheet, clean_name, combine, first_rows
 from stsrgl.data.reading.wide import series_columns
@@ -24,105 +25,11 @@ _DESCRIPTIONS = {
 }
 
 
-def sensor_columns(sheet: Sheet, times: pd.Index, log: Log) -> list[Column] | None:
-    """The columns that tell the sensors apart, or None if the table is wide."""
-    if log.options.sensor_columns:
-        return sheet.named(log.options.sensor_columns)
-    if log.options.layout == "wide":
-        return None
-    moments = pd.factorize(times)[0]
-    parameter = _parameter(sheet)
-    named = [column for key in vocabulary.SENSOR_NAMES if (column := sheet.find([key]))]
-    repeats = moments.max() < 0.75 * len(moments)
-    named = [c for c in named if _can_label(c)] or [c for c in named if c.is_empty and repeats]
-    if parameter:  # Then a sensor's id is one instrument of a place, and the place is the node.
-        named.sort(key=lambda column: column.key.startswith("sensor"))
-    keys = named[:1]
-    known = [moments, *(column.labels[0] for column in [*keys, parameter] if column)]
-    taken = combine(known)
-    while extra := _separating_column(sheet.without([*keys, *filter(None, [parameter])]), taken):
-        keys.append(extra)
-        taken = combine([taken, extra.labels[0]])
-    if keys or parameter:
-        return keys
-    unsure = _interleaved_column(sheet, times)
-    if log.options.layout == "long" and not unsure:
-        names = [column.name for column in sheet.columns]
-        raise Ambiguous(
-            "It is unclear which column names the sensor.",
-            "sensor_columns",
-            dict.fromkeys(names[:8], ""),
-        )
-    if unsure and log.options.layout is None:
-        raise Ambiguous(
-            f"Column {quoted(unsure.name)} may name the sensor that each row comes from.",
-            "layout",
-            {"long": "it does", "wide": "it is only a remark"},
-        )
-    return [unsure] if unsure else None
-
-
-def _parameter(sheet: Sheet) -> Column | None:
-    column = sheet.find(vocabulary.PARAMETER_NAMES)
-    return column if column and column.kind == "text" else None
-
-
-def _can_label(column: Column) -> bool:
-    if column.kind == "number" and column.plain is not None:
-        return column.is_whole and 2 * column.distinct <= len(column.cells)
-    return column.kind == "text" or (column.kind == "number" and _has_words(column))
-
-
-def _has_words(column: Column) -> bool:
-    return any(cell.lower().islower() for cell in column.sample)
-
-
-def _separating_column(sheet: Sheet, taken: np.ndarray) -> Column | None:
-    """A column of labels that accounts for most rows which share a time and a sensor."""
-    rows, groups = len(taken), taken.max() + 1
-    if groups > 0.9 * rows:
-        return None
-    best, fewest = None, (rows - groups) / 4
-    for column in sorted(sheet.columns[:50], key=lambda column: column.kind != "text"):
-        if column.key in vocabulary.VALUE_NAMES or not _can_label(column):
-            continue
-        # Readings that happen to be whole numbers differ too, but do not recur at every time.
-        if column.kind == "number" and column.distinct * groups > 2.5 * rows:
-            continue
-        if column.kind == "number" and not _others_hold_numbers(sheet, column):
-            continue
-        repeats = rows - 1 - combine([taken, column.labels[0]]).max()
-        if repeats < fewest and 2 * column.distinct <= rows:
-            best, fewest = column, repeats
-    return best
-
-
-def _others_hold_numbers(sheet: Sheet, column: Column) -> bool:
-    return any(other.kind == "number" for other in sheet.columns if other is not column)
-
-
-def _interleaved_column(sheet: Sheet, times: pd.Index) -> Column | None:
-    """Labels whose rows each keep a steadier clock than the table does as a whole."""
-    ticks = pd.Series(times.asi8 if isinstance(times, pd.DatetimeIndex) else times)
-
-    def steadiness(steps: pd.Series) -> float:
-        return float(((steps / steps.median() - 1).abs() < 0.2).sum() / max(steps.count(), 1))
-
-    for column in sheet.columns[:50]:
-        if column.kind == "text" and 1 < column.distinct <= len(ticks) / 4:
-            steps = ticks.diff()
-            apart = steadiness(ticks.groupby(column.labels[0]).diff())
-            restarts = min((steps < 0).sum(), (steps > 0).sum()) == column.distinct - 1
-            if apart > 0.8 and (restarts or steadiness(steps) < 0.6):
-                return column
-    return None
-
-
 def long_blocks(sheet: Sheet, times: pd.Index, keys: list[Column], log: Log) -> list[Block]:
     """A block for each variable: each column of values, for each parameter that a column names."""
     sensors, names = _sensors(sheet, keys)
     rest = sheet.without(keys)
-    parameter, unit = _parameter(rest), rest.find(vocabulary.UNIT_NAMES)
+    parameter, unit = parameter_column(rest), rest.find(vocabulary.UNIT_NAMES)
     if keys:
         log.note(
             f"Read a row per reading, with the sensor in {listed(key.name for key in keys)}.",
@@ -207,16 +114,3 @@ def _groups(
         (clean_name(name if names.count(name) == 1 else f"{name} ({measure})"), measure, rows)
         for (name, measure), rows in groups.items()
     ]
-
-
-def steps_within_sensors(sheet: Sheet, keys: list[Column]) -> pd.Index:
-    """Without a time column, rows can be lined up only if every sensor has as many."""
-    labels = [column.labels[0] for column in [*keys, _parameter(sheet)] if column]
-    series = combine(labels)
-    if len(set(np.bincount(series))) > 1:
-        raise Ambiguous(
-            "The rows name their sensors, but no column was recognised as the time.",
-            "time_columns",
-            dict.fromkeys([column.name for column in sheet.without(keys).columns[:8]], ""),
-        )
-    return pd.Index(pd.Series(series).groupby(series).cumcount())

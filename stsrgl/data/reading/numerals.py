@@ -155,7 +155,7 @@ class Numerals:
             return dict.fromkeys(texts, given)
         unusual = [column for column in texts if column.plain is None]
         proved = {self._spellings(column).proved_mark for column in unusual} - {None}
-        doubted = self.sheet.separator == ";" or "comma" in proved
+        doubted = "comma" in proved or _points_may_group(texts, self.sheet.separator)
         marks = {}
         for column in texts if doubted else unusual:
             spelled = self._spellings(column)
@@ -196,6 +196,15 @@ class Numerals:
             ]
             if names:
                 self.log.note(f"{text} in {listed(names, 3)}.", "decimal")
+
+
+def _points_may_group(columns: list[Column], separator: str) -> bool:
+    """Semicolons come from places that write 1.234 for a thousand; so does 987 beside 1.234."""
+    if separator in (",", ";"):
+        return separator == ";"
+    cells = [cell.lstrip("-") for column in columns[:20] for cell in column.sample]
+    decimals = {len(cell.partition(".")[2]) for cell in cells}
+    return decimals == {0, 3}
 
 
 def _cells_at(column: Column, chosen: np.ndarray) -> dict[str, int]:

@@ -60,6 +60,11 @@ def check_unpacked(size: int) -> None:
         )
 
 
+def _check_count(files: int) -> None:
+    if files > MAX_FILES:
+        raise InputError(f"There are more files than the limit of {MAX_FILES:,}.")
+
+
 def load(sources: Sequence[Source]) -> list[Upload]:
     """Each file's bytes. Sizes are checked before anything is read."""
     if not sources or not all(isinstance(source, Source) for source in sources):
@@ -103,9 +108,6 @@ class Unpacker:
     files: int = 0
 
     def tables(self, file: Upload, depth: int = 0) -> Iterator[Upload]:
-        self.files += 1
-        if self.files > MAX_FILES:
-            raise InputError(f"There are more files than the limit of {MAX_FILES:,}.")
         if depth > _DEEPEST_NESTING:
             raise InputError("This archive holds archives within archives. Unpack it first.")
         opener = next((call for mark, call in _STREAMS.items() if file.data.startswith(mark)), None)
@@ -115,6 +117,8 @@ class Unpacker:
             for member in self._members(file):
                 yield from [file] if member is file else self.tables(member, depth + 1)
         else:
+            self.files += 1
+            _check_count(self.files)
             yield file
 
     def _spend(self, size: int) -> None:
@@ -134,6 +138,7 @@ class Unpacker:
             self._spend(sum(entry.file_size for entry in entries))
             if zipped_format(archive):
                 return [file]
+            _check_count(len(entries) // 2)  # macOS adds a hidden file for each.
             names = {entry: PurePosixPath(entry.filename).name for entry in entries}
             wanted = [e for e in entries if len(entries) == 1 or _TABLE_NAME.fullmatch(names[e])]
             if not wanted:

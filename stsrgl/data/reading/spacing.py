@@ -61,6 +61,8 @@ def usual_step(stamps: Stamps) -> int | None:
         return exact
     for share in (0.5, 0.1, 0.01):
         step = rounded_step(intervals, share)
+        if 30 * step < stamps.median_interval and (intervals == step).mean() < share / 2:
+            break
         phase = grid_phase(ticks, step)
         if step <= exact or not stamps.keeps_apart(nearest_slots(ticks, step, phase)):
             continue
@@ -68,15 +70,19 @@ def usual_step(stamps: Stamps) -> int | None:
         if exact > MINUTE and (step <= 6 * exact or (exact >= DAY and step % (7 * DAY))):
             if ((ticks - phase) % step != 0).mean() <= 0.02:
                 return step
-        elif (np.abs((intervals / step + 0.5) % 1 - 0.5) < 0.35).mean() >= 0.85:
+        elif _near_multiples(intervals, step) or _near_multiples(ticks - phase, step, 0.25):
             return step
     return exact if (ticks[-1] - ticks[0]) // exact < 30 * len(ticks) else None
+
+
+def _near_multiples(lengths: np.ndarray, step: int, within: float = 0.35) -> bool:
+    return bool((np.abs((lengths / step + 0.5) % 1 - 0.5) < within).mean() >= 0.85)
 
 
 def rounded_step(intervals: np.ndarray, share: float = 0.5) -> int:
     """The interval at this quantile, as a round figure where it is one up to jitter."""
     rough = np.quantile(intervals, share, method="lower")
-    near = intervals[(intervals > 0.6 * rough) & (intervals < 1.5 * rough)]
+    near = intervals[(intervals > 0.5 * rough) & (intervals < 1.5 * rough)]
     if (near == rough).mean() > 0.9:
         return int(rough)
     period = near.mean()

@@ -62,6 +62,7 @@ def _time_of_day(
 
 def _parse_dates(dates: pd.Series, log: Log) -> pd.Series:
     dashed = dates.str.replace(r"[/.年月]|m(?=\d)", "-", regex=True).str.removesuffix("日")
+    dashed = dashed.str.replace(r"[- ]?q(\d)$", lambda q: f"-{3 * int(q[1]) - 2}", regex=True)
     parsed = pd.Series(pd.NaT, index=dates.index, dtype="datetime64[us]")
     for pattern, cells, layout in (
         (r"\d{4}-\d+-\d+", dashed, "%Y-%m-%d"),
@@ -70,7 +71,6 @@ def _parse_dates(dates: pd.Series, log: Log) -> pd.Series:
         (r"\d\d?-\d{4}", dashed, "%m-%Y"),
         (r"[a-z]{3}-\d\d", dashed, "%b-%y"),
         (r"\d{4}w\d\d1", dashed.str.replace("-", "") + "1", "%GW%V%u"),
-        (r"\d{4}q\d", dates.str.replace("[- ]", "", regex=True), "mixed"),
         (r".*[a-z]{3}.*\d{4}|\d.*[a-z]{3}.*", dates, "mixed"),
     ):
         if (chosen := cells.str.fullmatch(pattern)).any():

@@ -91,7 +91,7 @@ CALENDAR_NAMES = {
     "month": _words("month mo mon mm monat mois mes"),
     "day": _words("day dy dd tag jour dia"),
     "hour": _words("hour hr hh stunde"),
-    "minute": _words("minute min mn"),
+    "minute": _words("minute min mn mm"),
     "second": _words("second sec ss"),
     "dayofyear": _words("doy dayofyear yday julianday"),
     "other": _words("week weekday dayofweek quarter"),
