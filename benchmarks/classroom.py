@@ -21,10 +21,11 @@ from urllib.parse import parse_qs
 import pandas as pd
 import psutil
 
-import stsrgl
 from benchmarks.serving import Server, serve
 from benchmarks.visitor import Visitor
+from stsrgl.api import fit
 from stsrgl.data.damage import Damage, Damaged, damage
+from stsrgl.data.samples import sample
 from stsrgl.data.synthetic import Synthetic, generate
 from stsrgl.experiments.scores import hidden_error
 from stsrgl.settings import Settings
@@ -112,19 +113,17 @@ def shown_error(visitor: Visitor) -> float | None:
 @cache
 def chosen_for(file: bytes | None, rate: float) -> tuple[Damaged, Settings]:
     table = (
-        pd.read_csv(io.BytesIO(file), index_col=0, parse_dates=True)
-        if file
-        else stsrgl.sample().values
+        pd.read_csv(io.BytesIO(file), index_col=0, parse_dates=True) if file else sample().values
     )
     damaged = damage(table, Damage(sampling_rate=rate))
-    return damaged, stsrgl.fit(damaged.table).settings
+    return damaged, fit(damaged.table).settings
 
 
 def library_error(outcome: Outcome) -> float:
     damaged, settings = chosen_for(own_file(outcome.number), outcome.rate)
     if outcome.alpha1 is not None:
         settings = settings.replace(alpha1=outcome.alpha1)
-    return hidden_error(damaged, stsrgl.fit(damaged.table, settings=settings).filled)
+    return hidden_error(damaged, fit(damaged.table, settings=settings).filled)
 
 
 async def hold_class(server: Server, size: int, seconds: float) -> tuple[list[Outcome], list[str]]:
