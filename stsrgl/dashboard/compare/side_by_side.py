@@ -29,14 +29,15 @@ def side_by_side(plan: Plan) -> None:
         del finished[stale]
     work = partial(tallies, experiment, tuple(finished.values()))
     job = jobs.start(_SLOT, (plan.key, *plan.entries), work, public=plan.public)
-    job.wait(0.05)
-    tally: Tally = job.latest or Tally(experiment)
+    tally: Tally | None = None
 
     def redraw_on_news(job: jobs.Job) -> None:
-        if len(job.latest.outcomes) > len(tally.outcomes):
+        """Only on later ticks: cutting the page's own run short would drop what it has drawn."""
+        if tally and len(job.latest.outcomes) > len(tally.outcomes):
             st.rerun()
 
     jobs.follow(job, redraw_on_news, progress=Tally.progress)
+    tally = job.latest or Tally(experiment)
     by_label = {each.label: each for each in tally.outcomes}
     arrived = {key: by_label[e.label] for key, e in plan.entries.items() if e.label in by_label}
     finished.update(arrived)
