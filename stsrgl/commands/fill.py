@@ -24,7 +24,7 @@ from stsrgl.export.destinations import Destination, check_destinations, write_fi
 from stsrgl.export.outputs import OUTPUTS
 from stsrgl.export.results import Origin, Results
 from stsrgl.export.snippet import reading_code
-from stsrgl.export.tables import fill_counts
+from stsrgl.export.tables import extent, fill_counts
 from stsrgl.methods.registry import find_method
 from stsrgl.parallel import workers
 from stsrgl.settings import Settings
@@ -69,8 +69,7 @@ def run(arguments: argparse.Namespace) -> None:
         output.check_method(method)
 
     with _folder(arguments.all), workers(arguments.workers, arguments.scheduler):
-        sources = [*arguments.inputs, arguments.coordinates, arguments.model]
-        check_destinations(destinations, filter(None, sources))
+        check_destinations(destinations, _sources(arguments))
         reading = _read(arguments, console)
         for each in destinations:
             each.output.check_size(reading.values, options, each.suffix)
@@ -89,6 +88,10 @@ def run(arguments: argparse.Namespace) -> None:
         console.say(line)
     if arguments.check and console.quiet:
         _Console(quiet=False).say(" ".join(_trust_lines(results)))
+
+
+def _sources(arguments: argparse.Namespace) -> tuple[str, ...]:
+    return tuple(filter(None, [*arguments.inputs, arguments.coordinates, arguments.model]))
 
 
 def _saved_model(arguments: argparse.Namespace) -> Run | None:
@@ -119,11 +122,8 @@ def _read(arguments: argparse.Namespace, console: _Console) -> Reading:
         reading = read(arguments.inputs, coordinates=arguments.coordinates, **options)
     except Ambiguous as question:
         raise InputError(question.command_message) from question
-    table, declared = reading.values, ReadOptions.declarations()
-    console.say(
-        f"Read {len(table):,} steps × {table.shape[1]:,} sensors, from {table.index[0]} to "
-        f"{table.index[-1]}.".replace(" 00:00:00", "")
-    )
+    declared = ReadOptions.declarations()
+    console.say(f"Read {extent(reading.values)}.")
     for decision in reading.decisions:
         override = f" [{declared[decision.option].flag}]" if decision.option else ""
         console.say(f"  {decision}{override}")
@@ -139,7 +139,7 @@ def _fitted(reading: Reading, requested: Settings, model: Run | None, console: _
 
 def _origin(arguments: argparse.Namespace, reading: Reading) -> Origin:
     code = reading_code(arguments.inputs, arguments.coordinates, reading.options.given())
-    return Origin(code, tuple(map(str, reading.decisions)), arguments.model)
+    return Origin(code, tuple(map(str, reading.decisions)), arguments.model, _sources(arguments))
 
 
 def _checks_for(destinations: Sequence[Destination], trust: bool) -> set[str]:

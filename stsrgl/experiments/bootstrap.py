@@ -57,7 +57,7 @@ class Stability:
         )
         return (
             f"{counts} came back in at least {STABLE:.0%} of {self.refits} refits. "
-            "Do not build an argument on the others."
+            "The others may be real, but half of the data is not enough to show them."
         )
 
 

@@ -27,7 +27,7 @@ class Whiteness:
     def white(self) -> bool:
         """Whether no more sensors fail the test than chance explains."""
         failed = int((self.p_values < SIGNIFICANCE).sum())
-        return bool(special.bdtrc(failed - 1, len(self.p_values), SIGNIFICANCE) > 0.01)
+        return bool(special.bdtrc(failed - 1, len(self.p_values), SIGNIFICANCE) > SIGNIFICANCE)
 
     def verdict(self) -> str:
         if self.p_values.empty:

@@ -61,8 +61,8 @@ def stream_summary(
     sums, over = [], []
     count = int(np.clip(round(5 / (1 - level)), *_DRAWS))  # puts a few beyond each bound
     uncertain = fit.method.posterior and table.isna().to_numpy().any(where=known)
-    for drawn in fit.iter_draws(count) if uncertain else [fit.filled]:
-        values = np.where(known, drawn.to_numpy(), 0.0)
+    for drawn in _plausible_tables(fit, count) if uncertain else [fit.filled.to_numpy()]:
+        values = np.where(known, drawn, 0.0)
         sums.append(np.concatenate([period.total(values) for period in periods]))
         if limit is not None:
             # The margin keeps rounding in the sum from lifting a day at the limit over it.
@@ -82,6 +82,8 @@ def stream_summary(
     }
     if fit.method.posterior:
         columns |= _bounds("mean", means, level)
+        floor = np.where(table.columns.isin(fit.nonnegative), 0.0, -np.inf)
+        columns["mean_lower"] = columns["mean_lower"].clip(np.minimum(floor, columns["mean"]))
     if limit is not None:
         name, counted = f"{days.kind}_over", per_period(valid_days)
         exceeded = np.where(counted > 0, over, np.nan)
@@ -96,6 +98,24 @@ def stream_summary(
     }
     flat = {key: np.broadcast_to(value, used.shape).T.ravel() for key, value in columns.items()}
     yield pd.DataFrame({"sensor": table.columns.to_flat_index().repeat(len(used)), **flat})
+
+
+def _plausible_tables(fit: Fit, count: int) -> Iterator[Array]:
+    """Draws, with each sensor's fills shifted together by the doubt about its own level.
+
+    A draw takes that level as known, but it was learned from R readings, and its error does not
+    average out over F fills. It is √(F / R) times the spread of the fills' mean between draws,
+    which the difference of the two draws before this one samples.
+    """
+    gaps = fit.table.isna().to_numpy()
+    fills = gaps.sum(axis=0)
+    scale = 1 / np.sqrt(2 * np.maximum(fills * (len(gaps) - fills), 1))
+    totals: deque[Array] = deque(maxlen=2)
+    for drawn in fit.iter_draws(count + 2):
+        values = drawn.to_numpy()
+        if len(totals) == 2:
+            yield np.where(gaps, values + scale * (totals[0] - totals[1]), values)
+        totals.append(values.sum(axis=0, where=gaps))
 
 
 def _bounds(name: str, drawn: Array, level: float, whole: bool = False) -> dict[str, Array]:

@@ -15,7 +15,7 @@ from stsrgl.experiments.trust import Trust
 from stsrgl.export import wording
 from stsrgl.export.results import Results
 from stsrgl.export.snippet import snippet
-from stsrgl.export.tables import fill_counts, fillable, label_text
+from stsrgl.export.tables import extent, fill_counts, fillable
 from stsrgl.figures import checks, graphs, theme
 from stsrgl.figures.gaps import gap_map_figure
 from stsrgl.figures.places import place
@@ -38,7 +38,7 @@ def report(results: Results) -> str:
         fit=fit,
         dataset=dataset,
         wording=wording,
-        period=[label_text(each).removesuffix(" 00:00:00") for each in fit.table.index[[0, -1]]],
+        extent=extent(fit.table),
         counts=fill_counts(fit.table, results.options.max_gap) if _fills(fit) else "",
         trust=trust if isinstance(trust, Trust) else None,
         gaps=gap_map_figure(fit.table),
@@ -46,12 +46,19 @@ def report(results: Results) -> str:
         graphs=_graph_figures(fit, dataset.nodes),
         checks=checks,
         settings=settings,
-        snippet=snippet(results),
+        snippet=_without_folders(snippet(results), results.origin.paths),
         most_rows=MOST_ROWS,
         config=theme.CONFIG,
         plotly_js=get_plotlyjs(),
         version=version("stsrgl"),
     )
+
+
+def _without_folders(code: str, paths: tuple[str, ...]) -> str:
+    """A report gets passed on, and a folder can give away a user's or a client's name."""
+    for path in paths:
+        code = code.replace(repr(path), repr(Path(path).name))
+    return code
 
 
 def _fills(fit: Fit) -> bool:

@@ -45,6 +45,7 @@ class Origin:
     table_code: str  # Python that sets `table`, given `import stsrgl`; empty for an opened run
     decisions: tuple[str, ...] = ()  # the reader's
     model_file: str | None = None  # the saved run that stood in for a fit
+    paths: tuple[str, ...] = ()  # the paths in that code, whose folders a report leaves out
 
     @property
     def applied(self) -> bool:

@@ -22,6 +22,12 @@ def fillable(table: pd.DataFrame, max_gap: int | None) -> Array:
     return missing & ~missing.all(axis=0) & ~too_long(table, max_gap)
 
 
+def extent(table: pd.DataFrame) -> str:
+    """The table's size and period, as a phrase."""
+    first, last = table.index[[0, -1]].to_flat_index().astype(str)
+    return f"{len(table):,} steps × {table.shape[1]:,} sensors, from {first} to {last}"
+
+
 def fill_counts(table: pd.DataFrame, max_gap: int | None) -> str:
     """A sentence on how many cells were filled, and how many were not."""
     missing, filled = int(table.isna().to_numpy().sum()), int(fillable(table, max_gap).sum())

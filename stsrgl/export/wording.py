@@ -40,7 +40,7 @@ def trust_figures(trust: Trust, unit: str) -> Iterator[tuple[str, str, go.Figure
     if trust.bounds:
         yield (
             "Do the intervals hold?",
-            "Points under the dotted line mean intervals that are too narrow.",
+            "Under the dotted line, they are too narrow.",
             figures.coverage_figure(trust),
         )
 

@@ -129,6 +129,7 @@ def test_the_report_links_to_nothing_and_keeps_names_as_text(everything):
     assert not {"b", "i", "img"} & {tag for tag, _ in tags}
     assert {a.get("src") or a.get("href") for _, a in tags} == {None, "data:,"}
     assert set(NAMES) <= set(texts)
+    assert any("stsrgl.read('in.csv')" in text for text in texts)
     assert any("hidden readings the fills were off by" in text for text in texts)
 
 

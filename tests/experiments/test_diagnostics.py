@@ -6,7 +6,13 @@ from statsmodels.stats.diagnostic import acorr_ljungbox
 from statsmodels.tsa.stattools import acf
 
 import stsrgl
-from stsrgl.experiments.diagnostics import Diagnostics, diagnose, spectral_radius, whiteness
+from stsrgl.experiments.diagnostics import (
+    Diagnostics,
+    Whiteness,
+    diagnose,
+    spectral_radius,
+    whiteness,
+)
 
 
 def test_the_radius_of_two_lags_is_the_largest_root_of_their_polynomial():
@@ -39,9 +45,16 @@ def test_gaps_and_bursts_do_not_make_white_noise_fail_but_memory_does():
     noise = rng.normal(size=(400, 600)) * np.repeat(rng.choice([1, 5], size=(20, 600)), 20, axis=0)
     gaps = rng.random(noise.shape) < 0.3
     white = whiteness(pd.DataFrame(noise).mask(gaps))
-    assert white.white and 0.02 < (white.p_values < 0.05).mean() < 0.08
+    assert 0.02 < (white.p_values < 0.05).mean() < 0.08
     coloured = whiteness(pd.DataFrame(lfilter([1], [1, -0.4], noise, axis=0)).mask(gaps))
     assert "not white" in coloured.verdict()
+
+
+@pytest.mark.parametrize(("failures", "white"), [(0, True), (3, True), (4, False)])
+def test_residuals_are_white_while_chance_explains_the_failures(failures, white):
+    # Of 20 sensors, 3 or more fail with chance 0.075, and 4 or more with chance 0.016.
+    p_values = pd.Series([0.01] * failures + [0.5] * (20 - failures))
+    assert Whiteness(pd.DataFrame(), p_values).white == white
 
 
 def test_too_few_residuals_give_no_verdict():

@@ -77,3 +77,13 @@ def test_intervals_hold_the_true_means_and_counts_and_close_where_nothing_is_mis
     assert 0.8 < gappy["true_mean"].between(gappy["mean_lower"], gappy["mean_upper"]).mean() < 0.98
     assert gappy.eval("days_over_lower <= true_days <= days_over_upper").mean() > 0.85
     assert gappy["days_over"].sum() == pytest.approx(gappy["true_days"].sum(), rel=0.07)
+
+
+def test_the_interval_of_a_rarely_read_sensor_allows_for_its_unknown_level():
+    truth = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 20)))
+    truth += np.random.default_rng(1).normal(size=(400, 1))
+    gaps = np.outer(np.arange(400) % 8 > 0, np.arange(20) >= 5)
+    found = summarize(stsrgl.fit(truth.mask(gaps), "em")).iloc[5:]
+    # Estimating the mean of 400 unit errors from 50 of them.
+    expected = 2 * 1.645 * np.sqrt(1 / 50 - 1 / 400)
+    assert (found["mean_upper"] - found["mean_lower"]).mean() == pytest.approx(expected, rel=0.35)

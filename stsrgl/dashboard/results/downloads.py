@@ -21,7 +21,7 @@ _COLUMNS = 3
 
 def downloads(checks: Checks) -> None:
     layout = ExportOptions.declarations()["long"]
-    with st.container(horizontal=True, vertical_alignment="center", gap="large"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         suffix = st.radio(
             "Tables as",
             list(_FORMATS),
