@@ -1,5 +1,6 @@
 """Navigation, and the set-up that every page shares."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -44,6 +45,7 @@ def page(title: str, intro: str = "", *, heading: bool = True) -> Iterator[None]
         # A fresh server runs a linked file in pages/ without app.py, until it has seen a menu.
         navigation()
         st.rerun()
+    st.session_state["run began"] = time.monotonic()
     st.html(_STYLE)
     if heading:
         st.title(title, anchor=False)

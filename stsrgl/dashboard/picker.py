@@ -91,7 +91,6 @@ def _subset_controls() -> None:
             label="Rows",
             min_value=1,
             max_value=steps,
-            value=(1, steps),
         )
     ends = index[[first, stop - 1]].astype(str)
     st.caption(plain(f"From {ends[0]} to {ends[1]}."))

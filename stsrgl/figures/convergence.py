@@ -45,7 +45,14 @@ def convergence_spec(history: History, scores: History = ()) -> tuple[list[Spec]
     axes = theme.stacked(max(len(panels), 1), gap=0.11)
     traces: list[Spec] = []
     layout: Spec = {
-        "xaxis": {"anchor": axes[-1][0], "showgrid": False, "rangemode": "tozero", "nticks": 6},
+        "xaxis": {
+            "anchor": axes[-1][0],
+            "showgrid": False,
+            "rangemode": "tozero",
+            "nticks": 6,
+            "tickformat": "d",
+            "dtick": 1 if len(history) < 6 else None,
+        },
         "annotations": [],
         "showlegend": False,
         "hovermode": "x",

@@ -101,12 +101,18 @@ SELF_DEPENDENCE = {
 }
 
 
-def sensor_labels(sensors: pd.Index, nodes: pd.DataFrame | None) -> list[str]:
-    """Each sensor's id, after its name where it has one. Not yet escaped."""
+def sensor_names(sensors: pd.Index, nodes: pd.DataFrame | None) -> list[str]:
+    """Each sensor's name, or its id where it has none. Not yet escaped."""
     if nodes is None or "name" not in nodes:
         return [str(sensor) for sensor in sensors]
     names = nodes["name"].reindex(sensors)
-    return [f"{name} ({id_})" if pd.notna(name) else str(id_) for id_, name in names.items()]
+    return [str(name if pd.notna(name) else sensor) for sensor, name in names.items()]
+
+
+def sensor_labels(sensors: pd.Index, nodes: pd.DataFrame | None) -> list[str]:
+    """Each sensor's name with its id, which tells namesakes apart."""
+    named = zip(sensor_names(sensors, nodes), map(str, sensors), strict=True)
+    return [name if name == sensor else f"{name} ({sensor})" for name, sensor in named]
 
 
 def node_size(count: int) -> float:

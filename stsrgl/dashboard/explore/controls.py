@@ -6,6 +6,7 @@ from stsrgl.api import configure
 from stsrgl.dashboard import picker, state
 from stsrgl.dashboard.explore.penalty_curve import penalty_curve
 from stsrgl.dashboard.live.runs import Run
+from stsrgl.dashboard.text import plain
 from stsrgl.dashboard.widgets import bound, controls, section
 from stsrgl.data.damage import Damage
 from stsrgl.methods.registry import METHODS
@@ -35,6 +36,8 @@ def method_section(run: Run | None) -> None:
         width="stretch",
         help="EM chooses its own settings and says how sure it is. Algorithm 1 is the paper's.",
     )
+    if settings.method not in _MAIN_METHODS:
+        st.caption(f"Running {plain(METHODS[settings.method].title)}.")
     declared = settings.declarations()
     penalties = [name for name, each in declared.items() if "penalty" in each.label.lower()]
     advanced = [name for name, each in declared.items() if each.advanced and name not in penalties]

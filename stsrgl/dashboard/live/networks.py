@@ -1,4 +1,4 @@
-"""A frame's two graphs for the browser: as learned, as matrices, or against other graphs."""
+"""A frame's two graphs for the browser: as learned, as matrices, against others, or poked."""
 
 import numpy as np
 import pandas as pd
@@ -6,16 +6,19 @@ from scipy.sparse import coo_array
 
 from stsrgl.dashboard.live.film import Frame
 from stsrgl.data.dataset import Dataset
+from stsrgl.experiments.pulse import impulse_response
 from stsrgl.experiments.scores import scored_laplacian, scored_transition
 from stsrgl.figures import graphs
 from stsrgl.figures.edges import FALSE, FOUND, MISSED, Edges, edges_of, marked_edges, weights_of
 from stsrgl.figures.theme import Spec
 from stsrgl.problem import Array
+from stsrgl.result import Fit
 
 Pair = tuple[coo_array | None, coo_array | None]
 
 # The browser draws what fits the zoom. It gets more to choose from once the run has ended.
 _MOST_WHILE_RUNNING, _MOST_AT_THE_END = 1500, 40_000
+_PULSE_STEPS = 8
 
 
 def learned(pair: Pair, final: bool) -> list[Spec | None]:
@@ -52,6 +55,13 @@ def matrices(frame: Frame, sensors: pd.Index) -> list[Spec | None]:
         None if graph is None else _heat(graph.toarray(), sensors, directed)
         for graph, directed in zip(frame.graphs, (False, True), strict=True)
     ]
+
+
+def pulse(fit: Fit, column: int) -> Spec:
+    """Every sensor's answer, step by step, to a poke at one."""
+    transitions = [matrix.to_numpy() for matrix in fit.transitions.values()]
+    response = impulse_response(transitions, column, _PULSE_STEPS)
+    return {"source": column, "steps": list(response.astype(np.float32))}
 
 
 def _heat(matrix: Array, sensors: pd.Index, directed: bool) -> Spec:

@@ -1,7 +1,7 @@
 """Name the parts of the picture that the browser has asked to see."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -15,20 +15,12 @@ from stsrgl.dashboard.live.runs import Run
 from stsrgl.dashboard.live.stage import stage
 from stsrgl.dashboard.live.tiles import tiles
 from stsrgl.dashboard.live.wire import MOST_SERIES, Ask, Parts, key_of
-from stsrgl.experiments.pulse import impulse_response
 from stsrgl.figures.convergence import convergence_spec
 from stsrgl.figures.theme import Spec
+from stsrgl.methods.registry import find_method
 
-_PULSE_STEPS = 8
-
-
-@dataclass(frozen=True, eq=False)
-class Pin:
-    """A run's last frame, kept to compare later runs on the same data with."""
-
-    stage: str
-    frame: Frame
-    label: str
+# A run's last frame, kept to compare later runs with, after the key of its data.
+Pin = tuple[str, Frame]
 
 
 def stage_key(run: Run) -> str:
@@ -40,7 +32,7 @@ class Picture:
 
     def __init__(self, run: Run, ask: Ask, parts: Parts, pin: Pin | None) -> None:
         self._run, self._parts, self._stage = run, parts, stage_key(run)
-        self._pin = pin if pin and pin.stage == self._stage else None
+        self._pin = pin[1] if pin and pin[0] == self._stage else None
         self._progress = run.job.progress
         self._film: Film | None = next(reversed(self._progress.items), None)
         self._preview: Film | None = (
@@ -62,8 +54,8 @@ class Picture:
             "view": ask.view,
             "sensors": ask.sensors,
             "preview": self._preview and self._frame(self._preview.frames[-1], newest=True),
-            "pin": self._pin
-            and {"label": self._pin.label, "tiles": tiles(self._pin.frame.scores, "")},
+            "pin": self._pin and {"tiles": tiles(self._pin.scores, "")},
+            "uncertain": find_method(run.scene.settings.method).posterior is not None,
             "knockedOut": len(run.scene.knocked_out),
             **self._of_the_whole_run(),
         }
@@ -99,78 +91,68 @@ class Picture:
         return [view for view, available in offered.items() if available]
 
     def _frame(self, frame: Frame, newest: bool) -> Spec:
-        dataset, view, pin = self._run.dataset, self._ask.view, self._pin
-        final = newest and not self._progress.active
         name = partial(self._parts.name, urgent=newest)
-        learned = partial(networks.learned, frame.graphs, final)
-        other: tuple[tuple[object, ...], Callable[[], Any]] | None = None
-        if view == "matrix":
-            other = (frame.id,), partial(networks.matrices, frame, dataset.values.columns)
-        elif view == "true":
-            other = (self._stage,), lambda: networks.learned(networks.true_graphs(dataset), True)
-        elif view == "marked":
-            other = (frame.id, final), partial(networks.against_truth, frame, dataset, final)
-        elif view == "pin" and pin:
-            other = (
-                (frame.id, final, pin.frame.id),
-                partial(networks.against_pin, frame, pin.frame, final),
-            )
-        identity, build = other or ((frame.id, final), learned)
+        final = newest and not self._progress.active
         return {
             "iteration": frame.iteration,
             "stage": frame.stage,
-            "tiles": name(("tiles", frame.id), partial(tiles, frame.scores, dataset.unit)),
-            "graphs": name((other and view, *identity), build),
-            "fills": name((frame.id, self._chart_key), partial(self._chart.fills, frame)),
+            "tiles": name(("tiles", frame.id), lambda: tiles(frame.scores, self._run.dataset.unit)),
+            "graphs": name(*self._graphs(frame, final)),
+            "fills": name((frame.id, self._chart_key), lambda: self._chart.fills(frame)),
         }
+
+    def _graphs(self, frame: Frame, final: bool) -> tuple[tuple[object, ...], Callable[[], Any]]:
+        """What identifies the frame's graphs in the chosen view, and how to build them."""
+        dataset, view, pin = self._run.dataset, self._ask.view, self._pin
+        if view == "matrix":
+            return (view, frame.id), lambda: networks.matrices(frame, dataset.values.columns)
+        if view == "true":
+            return (view, self._stage), lambda: networks.learned(
+                networks.true_graphs(dataset), True
+            )
+        if view == "marked":
+            return (view, frame.id, final), lambda: networks.against_truth(frame, dataset, final)
+        if view == "pin" and pin:
+            return (pin.id, frame.id, final), lambda: networks.against_pin(frame, pin, final)
+        return (frame.id, final), lambda: networks.learned(frame.graphs, final)
 
     def _of_the_whole_run(self) -> Spec:
         film, ask, name = self._film, self._ask, self._parts.name
         if film is None:
-            return {"series": self._series(None, None)}
-        fit, last = film.fit, film.frames[-1]
+            return {"series": self._series(None)}
+        fit, last = film.fit, film.frames[-1].id
         described: Spec = {
-            "curves": name(("curves", last.id), lambda: convergence_spec(fit.trace, film.scores)),
-            "uncertain": fit.method.posterior is not None,
+            "series": self._series(film),
+            "curves": name(("curves", last), lambda: convergence_spec(fit.trace, film.scores)),
         }
         if self._progress.active:
-            return described | {"series": self._series(None, None)}
+            return described
         if ask.view == "field" and fit.snapshot.signal is not None:
             described["field"] = name(
-                ("field", last.id), lambda: signals.field(fit, self._run.dataset)
+                ("field", last), lambda: signals.field(fit, self._run.dataset)
             )
         if fit.snapshot.transitions is not None:
-            described["pulse"] = name(
-                ("pulse", last.id, ask.sensors[0]), partial(self._pulse, film)
-            )
-        draw = None
-        if ask.draw and film.band:
-            draw = self._side_job(
-                "draw", (last.id, ask.draw), lambda: fit.draws(1, ask.draw)[0].to_numpy()
-            )
+            poked = ask.sensors[0]
+            described["pulse"] = name(("pulse", last, poked), lambda: networks.pulse(fit, poked))
         if ask.cell and film.band:
             work = partial(signals.sources_of, fit, self._run.dataset, *ask.cell)
-            job = self._side_job("sources", (last.id, *ask.cell), work)
+            job = self._side_job("sources", (last, *ask.cell), work)
             if not job.active:
                 found = job.latest or {"text": job.progress.error}
                 described["sources"] = name(("sources", job.key), lambda: found)
-        return described | {"series": self._series(film, draw)}
+        return described
 
-    def _series(self, film: Film | None, draw: Job | None) -> str:
-        band, drawn = film.band if film else None, draw.latest if draw else None
-        identity = film and band and film.frames[-1].id, draw and drawn is not None and draw.key
-        build = partial(self._chart.figure, band, drawn)
-        return self._parts.name(("series", self._chart_key, *identity), build)
-
-    def _pulse(self, film: Film) -> Spec:
-        fit, column = film.fit, self._ask.sensors[0]
-        modelled, transitions = fit.scaling.modelled, fit.snapshot.transitions
-        assert transitions is not None
-        response = impulse_response(
-            transitions, int(modelled[:column].sum()) % len(transitions[0]), _PULSE_STEPS
-        )
-        response = fit.scaling.widen(response * modelled[column], 0.0)
-        return {"source": column, "steps": list(response.astype(np.float32))}
+    def _series(self, film: Film | None) -> str:
+        if film is None or film.band is None:
+            return self._parts.name(("series", self._chart_key), self._chart.figure)
+        last, seed, drawn = film.frames[-1].id, self._ask.draw, None
+        if seed:
+            job = self._side_job(
+                "draw", (last, seed), lambda: film.fit.draws(1, seed)[0].to_numpy()
+            )
+            drawn = job.latest
+        identity = "series", self._chart_key, last, 0 if drawn is None else seed
+        return self._parts.name(identity, lambda: self._chart.figure(film.band, drawn))
 
     def _side_job(self, slot: str, key: tuple[object, ...], compute: Callable[[], Any]) -> Job:
         job = jobs.start(f"{self._run.name}.{slot}", key, lambda: [compute()])

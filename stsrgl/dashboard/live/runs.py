@@ -10,6 +10,7 @@ from stsrgl.api import configure, stream
 from stsrgl.dashboard import jobs, state
 from stsrgl.dashboard.jobs import Job
 from stsrgl.dashboard.live.film import Film, record
+from stsrgl.dashboard.pool import Progress
 from stsrgl.dashboard.scene import NO_DAMAGE, Scene
 from stsrgl.data.damage import Damaged
 from stsrgl.data.dataset import Dataset
@@ -49,34 +50,43 @@ def start_run(scene: Scene, name: str) -> Run:
     The method makes its choices once per table. Values that the visitor fixes then go on top of
     them, so that a slider changes one thing and costs one fit.
     """
-    choose, fit, settings = f"{name}.choose", f"{name}.fit", scene.settings
     saved = state.saved_run(scene) if (scene.damage, scene.knocked_out) == (NO_DAMAGE, ()) else None
-    chosen = None
-    if saved or not _has_automatic(settings):
-        if (choosing := jobs.current(choose)) and choosing.active:
-            jobs.discard(choose)
-        job = _start(name, fit, scene, settings, saved)
-        now = job.progress
+    choosing = _choosing(name, scene, needed=not saved and _has_automatic(scene.settings))
+    now = choosing.progress if choosing else Progress()
+    chosen = now.items[-1].fit.settings if now.status == "done" else None
+    settings = chosen.replace(**_fixed(scene.settings)) if chosen else scene.settings
+    if choosing and (chosen is None or settings == chosen):
+        job = choosing
+        jobs.discard(f"{name}.fit")
     else:
-        automatic = configure(settings.method, standardize=settings.standardize)
-        if not jobs.current(choose, (state.damaged_key(scene), automatic)):
-            jobs.discard(fit)
-        job = _start(name, choose, scene, automatic)
+        job = _start(name, f"{name}.fit", scene, settings, saved)
         now = job.progress
-        chosen = now.items[-1].fit.settings if now.status == "done" else None
-        if chosen and settings != automatic and chosen.replace(**_fixed(settings)) != chosen:
-            job = _start(name, fit, scene, chosen.replace(**_fixed(settings)))
-            now = job.progress
-        else:
-            jobs.discard(fit)
-    finished = now.items[-1].fit if now.status == "done" else None
-    if finished:
-        st.session_state[f"{name}.solved"] = state.data_key(scene), finished, now.seconds
+
+    fit = now.items[-1].fit if now.status == "done" else None
+    if fit:
+        st.session_state[f"{name}.solved"] = state.data_key(scene), fit, now.seconds
     preview = jobs.current(f"{name}.preview", job.key) if now.active else None
     if preview is None:
         jobs.discard(f"{name}.preview")
     dataset, damaged = state.dataset(scene), state.damaged(scene)
-    return Run(name, scene, dataset, damaged, job, preview, chosen, now.active, finished)
+    return Run(name, scene, dataset, damaged, job, preview, chosen, now.active, fit)
+
+
+def _choosing(name: str, scene: Scene, needed: bool) -> Job | None:
+    """The fit at the method's own choices."""
+    slot = f"{name}.choose"
+    moved = scene != st.session_state.get(f"{name}.scene")
+    st.session_state[f"{name}.scene"] = scene
+    old = jobs.current(slot)
+    # A stopped or failed run stays so only until the visitor changes something.
+    if old and old.status != "done" and (not needed or (moved and not old.active)):
+        jobs.discard(slot)
+    if not needed:
+        return None
+    automatic = configure(scene.settings.method, standardize=scene.settings.standardize)
+    if not jobs.current(slot, (state.damaged_key(scene), automatic)):
+        jobs.discard(f"{name}.fit")  # before the new start, to free its worker for a preview
+    return _start(name, slot, scene, automatic)
 
 
 def _start(name: str, slot: str, scene: Scene, settings: Settings, saved: Fit | None = None) -> Job:

@@ -12,7 +12,7 @@ from stsrgl.dashboard.text import number
 from stsrgl.data.damage import Damaged
 from stsrgl.data.dataset import Dataset
 from stsrgl.figures import theme
-from stsrgl.figures.graphs import sensor_labels
+from stsrgl.figures.graphs import sensor_labels, sensor_names
 from stsrgl.figures.series import Series, rows_to_draw, series_spec, time_axis
 from stsrgl.figures.theme import Spec
 from stsrgl.problem import Array
@@ -52,7 +52,7 @@ class Chart:
     def _rows(self) -> list[Array]:
         return [rows_to_draw(self._truth[:, column], *self._span) for column in self._columns]
 
-    def figure(self, band: tuple[Array, Array] | None, draw: Array | None) -> Spec:
+    def figure(self, band: tuple[Array, Array] | None = None, draw: Array | None = None) -> Spec:
         """Everything but the fills, which come with each frame."""
         values = self._dataset.values
         labels = sensor_labels(values.columns[self._columns], self._dataset.nodes)
@@ -114,9 +114,9 @@ def sources_of(fit: Fit, dataset: Dataset, row: int, column: int) -> Spec:
     sizes = np.abs(weights)
     count = min(_SOURCES_NAMED, sizes.size)
     largest = np.argpartition(-sizes.ravel(), count - 1)[:count]
-    names = sensor_labels(sensors, dataset.nodes)
+    names = sensor_names(sensors, dataset.nodes)
     named = [
-        f"{'itself' if other == column else names[other].rpartition(' (')[0] or names[other]}"
+        f"{'itself' if other == column else names[other]}"
         f"{_offset(when - row)} ({weights[when, other]:+.2f})"
         for when, other in (
             divmod(int(at), len(sensors)) for at in largest[np.argsort(-sizes.flat[largest])]

@@ -31,7 +31,7 @@ def stage(dataset: Dataset) -> Spec:
         "y": places.points[:, 1],
         "labels": labels,
         "hoverLabels": [theme.escape(label) for label in labels],
-        "names": [label.rpartition(" (")[0] or label for label in labels],
+        "names": graphs.sensor_names(sensors, dataset.nodes),
         "size": graphs.node_size(len(sensors)),
         "bend": graphs.BEND,
         "strokes": [asdict(stroke) for stroke in STROKES],

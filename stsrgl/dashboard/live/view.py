@@ -7,7 +7,7 @@ import streamlit as st
 
 from stsrgl.dashboard import jobs, state
 from stsrgl.dashboard.live import component
-from stsrgl.dashboard.live.picture import Picture, Pin, stage_key
+from stsrgl.dashboard.live.picture import Picture, stage_key
 from stsrgl.dashboard.live.runs import Run, start_run
 from stsrgl.dashboard.live.signals import rows_between
 from stsrgl.dashboard.live.wire import Ask, Parts, key_of
@@ -97,8 +97,7 @@ def _obey(command: dict[str, Any] | None, run: Run, editable: bool) -> bool:
         jobs.discard(run.job.slot)
         return True
     elif name == "pin" and film:
-        pin = Pin(stage_key(run), film.frames[-1], film.fit.method.title)
-        st.session_state[f"{run.name}.pin"] = pin
+        st.session_state[f"{run.name}.pin"] = stage_key(run), film.frames[-1]
     elif name == "unpin":
         st.session_state.pop(f"{run.name}.pin", None)
     elif name == "restore" and editable:

@@ -3,6 +3,8 @@
 
 import { bow } from "./network.js";
 
+const USUAL_PIXELS_PER_NODE = 950;
+
 // `range` is the part of the plane that the plot shows, centred and at one scale for both axes.
 export function paint(canvas, stage, range, { strokes = [], marks = [] }) {
   const { clientWidth: width, clientHeight: height } = canvas;
@@ -14,28 +16,41 @@ export function paint(canvas, stage, range, { strokes = [], marks = [] }) {
   ];
   const pen = canvas.getContext("2d");
   pen.scale(devicePixelRatio, devicePixelRatio);
-  for (const batch of strokes) paintEdges(pen, stage, toScreen, batch);
+  // Lines thicken on a projector and thin out in a crowd.
+  const room = (width * height) / stage.x.length;
+  const thickness = Math.min(Math.max(Math.sqrt(room / USUAL_PIXELS_PER_NODE), 0.4), 1.3);
+  for (const batch of strokes) paintEdges(pen, stage, toScreen, thickness, batch);
   pen.setLineDash([]);
   for (const mark of marks) paintMark(pen, toScreen(mark.at), mark);
 }
 
-function paintEdges(pen, stage, toScreen, { graph, edges, directed, fade = 1, bold = false }) {
+function paintEdges(
+  pen,
+  stage,
+  toScreen,
+  thickness,
+  { graph, edges, directed, fade = 1, bold = false },
+) {
   for (const at of edges.toReversed()) {
     const { colour, width, opacity, dash } = stage.strokes[graph.stroke[at]];
     const [start, control, end] = bow(graph, at, stage, directed).map(toScreen);
     const reach = Math.hypot(end[0] - control[0], end[1] - control[1]);
     const [dx, dy] = [(end[0] - control[0]) / reach, (end[1] - control[1]) / reach];
-    const beforeEnd = (back, aside) => [end[0] - back * dx - aside * dy, end[1] - back * dy + aside * dx];
-    const [head, rim] = [4 + 1.5 * width + 2 * bold, stage.size / 2];
+    const beforeEnd = (back, aside) => [
+      end[0] - back * dx - aside * dy,
+      end[1] - back * dy + aside * dx,
+    ];
+    const [head, rim] = [thickness * (4 + 1.5 * width) + 2 * bold, stage.size / 2];
     const pointed = directed && reach > 0.6 * (rim + head);
 
     pen.strokeStyle = pen.fillStyle = colour;
     pen.globalAlpha = bold ? 1 : fade * opacity;
-    pen.lineWidth = width + 0.8 * bold;
+    pen.lineWidth = thickness * width + 0.8 * bold;
     pen.setLineDash(dash === "solid" ? [] : dash.split(",").map(parseFloat));
     pen.beginPath();
     pen.moveTo(...start);
-    if (directed) pen.quadraticCurveTo(...control, ...(pointed ? beforeEnd(rim + 0.8 * head, 0) : end));
+    if (directed)
+      pen.quadraticCurveTo(...control, ...(pointed ? beforeEnd(rim + 0.8 * head, 0) : end));
     else pen.lineTo(...end);
     pen.stroke();
     if (!pointed) continue;

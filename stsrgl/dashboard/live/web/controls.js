@@ -8,7 +8,8 @@ export function connectControls(view) {
   const { dom, link } = view;
   dom.back.onclick = () => view.player.seek(view.player.at - 1);
   dom.forward.onclick = () => view.player.seek(view.player.at + 1);
-  dom.play.onclick = () => (view.player.playing ? view.player.seek(view.player.at) : view.player.play());
+  dom.play.onclick = () =>
+    view.player.playing ? view.player.seek(view.player.at) : view.player.play();
   dom.scrub.oninput = () => view.player.seek(dom.scrub.valueAsNumber);
   dom.stop.onclick = () => view.stop();
   dom.restart.onclick = () => link.command("restart");
@@ -32,7 +33,8 @@ export function connectControls(view) {
 }
 
 export function drawStatus({ dom, status, options, picture, previewing, running }) {
-  dom.status.textContent = previewing && status.state === "running" ? `Showing a preview · ${status.text}` : status.text;
+  dom.status.textContent =
+    previewing && status.state === "running" ? `Showing a preview · ${status.text}` : status.text;
   dom.progress.style.width = `${100 * status.share}%`;
   dom.stop.hidden = !running;
   dom.restart.hidden = !["cancelled", "failed"].includes(status.state);
@@ -60,7 +62,8 @@ export function drawControls(view) {
   dom.unzoom.hidden = !view.zoom;
   dom.density.hidden = ["matrix", "field"].includes(picture.view);
   dom.perNode.value = Math.min(view.perNode, ALL_EDGES);
-  dom.perNodeText.textContent = view.perNode < ALL_EDGES ? `${view.perNode} per sensor` : "all edges";
+  dom.perNodeText.textContent =
+    view.perNode < ALL_EDGES ? `${view.perNode} per sensor` : "all edges";
   dom.poke.hidden = picture.view !== "learned";
   dom.poke.disabled = !picture.pulse;
   dom.poke.title = `Nudge ${view.stage.names[picture.sensors[0]]}, and watch the arrows carry it on`;

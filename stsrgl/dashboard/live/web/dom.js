@@ -16,7 +16,9 @@ const inputs = new WeakMap();
 export function changed(target, ...values) {
   const before = inputs.get(target);
   inputs.set(target, values);
-  return !before || before.length !== values.length || values.some((each, at) => each !== before[at]);
+  return (
+    !before || before.length !== values.length || values.some((each, at) => each !== before[at])
+  );
 }
 
 export const count = (number) => number.toLocaleString("en");

@@ -21,7 +21,13 @@ export function fieldAt(step, field, stage, recovered) {
     text: nodes.map((node) => stage.hoverLabels[node]),
     hovertemplate: "%{text}<br>about %{marker.color:.2~g}<extra></extra>",
   };
-  const marks = marksOn(gaps, stage, () => ({ colour: stage.colours.quiet, size: size + 3, outline: 1.2 }));
-  const caption = recovered ? "Ringed values are fills." : `${count(gaps.length)} of ${count(sensors)} sensors have no reading. Press play.`;
+  const marks = marksOn(gaps, stage, () => ({
+    colour: stage.colours.quiet,
+    size: size + 3,
+    outline: 1.2,
+  }));
+  const caption = recovered
+    ? "Ringed values are fills."
+    : `${count(gaps.length)} of ${count(sensors)} sensors have no reading. Press play.`;
   return { traces: [dots], marks, caption: [caption] };
 }

@@ -1,7 +1,13 @@
 // Talk to the server: keep the parts it has sent, and ask again until the picture is whole.
 // wire.py describes the messages.
 
-const ARRAYS = { uint8: Uint8Array, int16: Int16Array, uint16: Uint16Array, float32: Float32Array, float64: Float64Array };
+const ARRAYS = {
+  uint8: Uint8Array,
+  int16: Int16Array,
+  uint16: Uint16Array,
+  float32: Float32Array,
+  float64: Float64Array,
+};
 const LOST_AFTER_MS = 4000;
 
 function revive(value) {
@@ -66,7 +72,13 @@ export class Link {
   ask(idle = false) {
     this.#awaited = ++this.#number;
     const have = [...this.#parts.keys()];
-    this.send({ number: this.#awaited, have, idle, command: this.#commands[0] ?? null, ...this.wishes() });
+    this.send({
+      number: this.#awaited,
+      have,
+      idle,
+      command: this.#commands[0] ?? null,
+      ...this.wishes(),
+    });
     this.#askIn(LOST_AFTER_MS);
   }
 

@@ -6,7 +6,9 @@ import { View } from "./view.js";
 
 const markup = fetch(new URL("view.html", import.meta.url)).then((response) => response.text());
 const styled = new Promise((onload) => {
-  document.head.append(element("link", { rel: "stylesheet", href: new URL("view.css", import.meta.url), onload }));
+  document.head.append(
+    element("link", { rel: "stylesheet", href: new URL("view.css", import.meta.url), onload }),
+  );
 });
 const views = new WeakMap();
 
@@ -14,7 +16,10 @@ export async function show({ parentElement, data, setStateValue }, plotlyFolder)
   const [innerHTML] = await Promise.all([markup, styled, loadPlotly(plotlyFolder)]);
   if (!parentElement.isConnected) return;
   if (!views.get(parentElement)?.root.isConnected) {
-    views.set(parentElement, new View(parentElement.appendChild(element("div", { className: "live", innerHTML }))));
+    views.set(
+      parentElement,
+      new View(parentElement.appendChild(element("div", { className: "live", innerHTML }))),
+    );
   }
   const view = views.get(parentElement);
   view.link.send = (ask) => setStateValue("ask", ask);

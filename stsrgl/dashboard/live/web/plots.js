@@ -21,9 +21,16 @@ export const touch = matchMedia("(pointer: coarse)").matches;
 export function plot(target, stage, traces, layout, events) {
   const isNew = !target.on;
   const size = { width: target.clientWidth, height: target.clientHeight };
-  const config = { ...stage.config, responsive: false, displayModeBar: false, doubleClick: false, showTips: false };
+  const config = {
+    ...stage.config,
+    responsive: false,
+    displayModeBar: false,
+    doubleClick: false,
+    showTips: false,
+  };
   Plotly.react(target, traces, { template: stage.template, ...size, ...layout }, config);
-  if (isNew) for (const [name, handler] of Object.entries(events)) target.on(`plotly_${name}`, handler);
+  if (isNew)
+    for (const [name, handler] of Object.entries(events)) target.on(`plotly_${name}`, handler);
 }
 
 export function purge(target) {

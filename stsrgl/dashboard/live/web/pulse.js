@@ -10,7 +10,11 @@ export function pulseAt(tick, pulse, graph, stage) {
   const share = tick / TICKS_PER_STEP - step;
   const [before, after] = pulse.steps.slice(step);
   // Sizes are relative to the largest effect on any other sensor.
-  const largestElsewhere = (row) => row.reduce((top, value, node) => (node === pulse.source ? top : Math.max(top, Math.abs(value))), 0);
+  const largestElsewhere = (row) =>
+    row.reduce(
+      (top, value, node) => (node === pulse.source ? top : Math.max(top, Math.abs(value))),
+      0,
+    );
   const peak = Math.max(1e-9, ...pulse.steps.map(largestElsewhere));
   const strength = (value) => Math.sqrt(Math.min(1, Math.abs(value) / peak));
   const colour = (value) => (value < 0 ? stage.colours.negative : stage.colours.neighbour);
@@ -29,7 +33,11 @@ export function pulseAt(tick, pulse, graph, stage) {
     .filter((at) => strength(flow[at]) > 0.12)
     .sort((a, b) => Math.abs(flow[b]) - Math.abs(flow[a]))
     .slice(0, MOST_SPARKS);
-  const sparks = edges.map((at) => ({ at: alongArrow(graph, at, stage, share), size: 3 + 6 * strength(flow[at]), colour: colour(flow[at]) }));
+  const sparks = edges.map((at) => ({
+    at: alongArrow(graph, at, stage, share),
+    size: 3 + 6 * strength(flow[at]),
+    colour: colour(flow[at]),
+  }));
   const largest = (100 * largestElsewhere(after)).toPrecision(2);
   const caption = `Step ${step + 1} after poking ${stage.names[pulse.source]}: others move by up to ${Number(largest)}% of it.`;
   return { edges, marks: [...glow, ...sparks], caption: [caption] };

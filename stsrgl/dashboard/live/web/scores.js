@@ -25,5 +25,9 @@ function comparison(score, pinned) {
   if (score.text === pinned.text) return element("small", {}, "same as pinned");
   const direction = Math.sign(score.value - pinned.value);
   const className = ["worse", "", "better"][1 + direction * score.better];
-  return element("small", { className }, `${direction > 0 ? "▲" : "▼"} from ${pinned.text}${className && `, ${className}`}`);
+  return element(
+    "small",
+    { className },
+    `${direction > 0 ? "▲" : "▼"} from ${pinned.text}${className && `, ${className}`}`,
+  );
 }

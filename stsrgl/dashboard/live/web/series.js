@@ -1,7 +1,12 @@
 // The recovered series, and what a click or a drag on them means.
 
 import { changed, element, press } from "./dom.js";
-import { cursor, notice, plot, rangeOf, touch } from "./plots.js";
+import { cursor, notice, plot, rangeOf } from "./plots.js";
+
+const DRAGGING = {
+  select: "Drag to knock out a stretch and watch it come back.",
+  zoom: "Drag to zoom in.",
+};
 
 export function drawSeries(view) {
   const { picture, frame, stage, dom } = view;
@@ -9,11 +14,34 @@ export function drawSeries(view) {
   if (!picture.series || frame.fills === undefined) return;
   const moment = picture.field?.positions[view.time.at];
   const { window, cell } = view.wishes;
-  if (!changed(dom.series, picture.series, frame.fills, moment, view.drag, view.size, window, cell, !frame.fills && view.running)) return;
+  if (
+    !changed(
+      dom.series,
+      picture.series,
+      frame.fills,
+      moment,
+      view.drag,
+      view.size,
+      window,
+      cell,
+      !frame.fills && view.running,
+    )
+  )
+    return;
   dom.series.style.setProperty("--more-series", picture.sensors.length - 1);
-  if (!frame.fills) return plot(dom.series, stage, [], notice(view.running ? "No fills yet." : "No fills from this run."), events(view));
+  if (!frame.fills)
+    return plot(
+      dom.series,
+      stage,
+      [],
+      notice(view.running ? "No fills yet." : "No fills from this run."),
+      events(view),
+    );
 
-  const traces = picture.series.traces.map((trace) => ({ ...trace, y: frame.fills[trace.meta.panel][trace.meta.role] ?? trace.y }));
+  const traces = picture.series.traces.map((trace) => ({
+    ...trace,
+    y: frame.fills[trace.meta.panel][trace.meta.role] ?? trace.y,
+  }));
   const layout = structuredClone(picture.series.layout);
   layout.xaxis.range = [...(window ?? picture.series.extent)];
   const marked = [moment, cell && view.cellPosition].filter((x) => x !== undefined && x !== null);
@@ -21,7 +49,7 @@ export function drawSeries(view) {
   if (narrow) layout.legend = { ...layout.legend, x: 0, xanchor: "left", y: -0.2, yanchor: "top" };
   Object.assign(layout, {
     margin: { l: 36, r: 6, t: 24, b: 22 },
-    dragmode: view.drag ?? (touch ? false : "zoom"),
+    dragmode: view.drag ?? false,
     selectdirection: "h",
     selections: [],
     shapes: marked.map((x) => cursor(x, stage)),
@@ -32,10 +60,18 @@ export function drawSeries(view) {
 function drawControls(view) {
   const { picture, stage, dom, options, wishes } = view;
   if (changed(dom.addSensor, stage)) {
-    dom.addSensor.replaceChildren(new Option("Add a sensor", ""), ...stage.labels.map((label, node) => new Option(label, node)));
+    dom.addSensor.replaceChildren(
+      new Option("Add a sensor", ""),
+      ...stage.labels.map((label, node) => new Option(label, node)),
+    );
   }
   if (changed(dom.chips, picture.sensors.join(), stage)) {
-    const chip = (node) => element("button", { title: `Close ${stage.labels[node]}`, onclick: () => view.closeSeries(node) }, `× ${stage.names[node]}`);
+    const chip = (node) =>
+      element(
+        "button",
+        { title: `Close ${stage.labels[node]}`, onclick: () => view.closeSeries(node) },
+        `× ${stage.names[node]}`,
+      );
     dom.chips.replaceChildren(...(picture.sensors.length > 1 ? picture.sensors.map(chip) : []));
   }
   dom.drag.hidden = !options.editable;
@@ -45,11 +81,13 @@ function drawControls(view) {
   dom.draw.hidden = !picture.uncertain;
   dom.draw.disabled = view.status.state !== "done";
 
-  const dragging = view.drag === "select" ? "Drag to knock out a stretch and watch it come back." : "Drag to zoom in.";
+  const dragging = DRAGGING[view.drag] ?? "";
   const clicking = picture.uncertain ? " Click a blue fill to see what it leaned on." : "";
   let note = `${picture.series?.thinned ?? ""} ${dragging}${clicking}`;
   if (wishes.cell) {
-    note = picture.uncertain ? (picture.sources?.text ?? "Tracing that fill…") : "This method cannot say what a fill leaned on. The default method can.";
+    note = picture.uncertain
+      ? (picture.sources?.text ?? "Tracing that fill…")
+      : "This method cannot say what a fill leaned on. The default method can.";
   }
   dom.seriesNote.textContent = note;
 }
@@ -60,7 +98,9 @@ function events(view) {
     click({ points: [point] }) {
       // A fill often lies under its hidden truth, so take the fill at the same time.
       const { panel } = point.data.meta;
-      const fills = view.picture.series.traces.find(({ meta }) => meta.panel === panel && meta.role === "fill");
+      const fills = view.picture.series.traces.find(
+        ({ meta }) => meta.panel === panel && meta.role === "fill",
+      );
       view.cellPosition = point.data.x[point.pointIndex];
       const row = fills.customdata[fills.x.indexOf(view.cellPosition)];
       view.wish({ cell: row === undefined ? null : [row, sensorOf(panel)] });
@@ -68,7 +108,11 @@ function events(view) {
     selected(selection) {
       if (!selection?.range) return;
       const axis = Object.keys(selection.range).find((name) => name.startsWith("y"));
-      view.link.command("knock out", { stage: view.picture.stageKey, sensor: sensorOf((axis.slice(1) || 1) - 1), window: selection.range.x });
+      view.link.command("knock out", {
+        stage: view.picture.stageKey,
+        sensor: sensorOf((axis.slice(1) || 1) - 1),
+        window: selection.range.x,
+      });
       view.redrawAll();
     },
     doubleclick: () => view.wish({ window: null }),

@@ -26,9 +26,13 @@ export class View {
 
   constructor(root) {
     this.root = root;
-    this.dom = Object.fromEntries([...root.querySelectorAll("[data-is]")].map((each) => [each.dataset.is, each]));
+    this.dom = Object.fromEntries(
+      [...root.querySelectorAll("[data-is]")].map((each) => [each.dataset.is, each]),
+    );
     this.link = new Link(() => this.wishes);
-    [this.iterations, this.time, this.pulse] = [170, 140, 40].map((pace) => new Player(pace, () => this.redraw()));
+    [this.iterations, this.time, this.pulse] = [170, 140, 40].map(
+      (pace) => new Player(pace, () => this.redraw()),
+    );
     this.time.position = 0;
     connectControls(this);
     this.resizes = new ResizeObserver(() => (root.isConnected ? this.redrawAll() : this.#close()));
@@ -67,18 +71,29 @@ export class View {
   receive(bytes) {
     const { picture, status, options, upToDate, whole } = this.link.receive(bytes);
     if (this.#stopped === status.run && status.state === "running" && !upToDate) return;
-    if (!this.options) this.drag = options.editable && !touch ? "select" : null;
+    if (!this.options) this.drag = touch ? null : options.editable ? "select" : "zoom";
     Object.assign(this, { status, options });
     // Until the new run has something to show, the old picture stays.
     const ready = Boolean(picture.stage && (picture.preview || picture.frames.length));
     if (ready) this.#adopt(picture, upToDate);
-    this.marks = { state: status.state, stale: !ready, settled: whole && upToDate, run: this.picture?.run ?? "" };
+    this.marks = {
+      state: status.state,
+      stale: !ready,
+      settled: whole && upToDate,
+      run: this.picture?.run ?? "",
+    };
     this.redraw();
   }
 
   #adopt(picture, upToDate) {
     if (picture.stageKey !== this.wishes.stage) {
-      Object.assign(this.wishes, { stage: picture.stageKey, sensors: picture.sensors, window: null, cell: null, draw: 0 });
+      Object.assign(this.wishes, {
+        stage: picture.stageKey,
+        sensors: picture.sensors,
+        window: null,
+        cell: null,
+        draw: 0,
+      });
       this.selected = this.zoom = null;
       this.time.position = 0;
       this.#density.plain = picture.stage.x.length <= 20 ? ALL_EDGES : 3;
@@ -156,7 +171,8 @@ export class View {
 
   #draw() {
     drawStatus(this);
-    for (const panel of this.root.querySelectorAll("[data-panel]")) panel.hidden = !this.options.panels.includes(panel.dataset.panel);
+    for (const panel of this.root.querySelectorAll("[data-panel]"))
+      panel.hidden = !this.options.panels.includes(panel.dataset.panel);
     this.root.querySelector(".picture").style.visibility = this.picture ? "" : "hidden";
     if (this.picture) {
       drawControls(this);
