@@ -16,7 +16,7 @@ with page("Data", "Open your own file, check how it was read, and see where its 
     outcome = opened.outcome()
     with st.sidebar:
         picker.data_picker()
-    if outcome:
+    with st.container():
         inputs.open_files()
 
     if isinstance(outcome, InputError):

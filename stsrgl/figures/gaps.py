@@ -60,7 +60,7 @@ def missing_share_figure(gaps: GapSummary) -> go.Figure:
     sensors = {"title": f"Sensors, the worst first{part}", "showticklabels": len(names) <= 25}
     return theme.styled(
         go.Figure(trace),
-        height=260,
+        height=290,
         margin={"t": 8},
         bargap=0.15 if len(names) <= 60 else 0,
         xaxis={**_sensor_axis(names), **sensors},
@@ -77,12 +77,14 @@ def gap_length_figure(gaps: GapSummary) -> go.Figure:
         text=[f"{count:,}" if count else "" for count in bands["gaps"]],
         textposition="outside",
         cliponaxis=False,
+        constraintext="none",
+        textfont={"size": 11},
         marker={"color": theme.VERMILION},
         hovertemplate="Length %{x}<br>gaps: %{text}<br>cells: %{y:,}<extra></extra>",
     )
     return theme.styled(
         go.Figure(trace),
-        height=260,
+        height=290,
         margin={"t": 20},
         xaxis={"type": "category", "title": "Length in steps (on each bar: how many gaps)"},
         yaxis={"title": "Missing cells", "tickformat": ",~r"},

@@ -19,6 +19,12 @@ def open_data(page, server):
     expect(page.locator(".js-plotly-plot")).to_have_count(3)
 
 
+def switch_away_and_back(page):
+    for name in ("Compare", "Data"):
+        page.get_by_role("link", name=name, exact=True).click()
+        expect(page.get_by_role("heading", name=name, exact=True)).to_be_visible()
+
+
 def test_a_file_is_asked_about_corrected_and_kept_across_pages(page, server):
     table = network(12).rename(columns={"Zürich": HOSTILE})
     table.iloc[5, 0] = -9999
@@ -38,9 +44,7 @@ def test_a_file_is_asked_about_corrected_and_kept_across_pages(page, server):
     expect(page.get_by_text("Found coordinates for 2 of 3 sensors")).to_be_visible()
     expect(page.locator("b", has_text="x")).to_have_count(0)
 
-    page.get_by_role("link", name="Compare", exact=True).click()
-    expect(page.get_by_role("heading", name="Compare", exact=True)).to_be_visible()
-    page.get_by_role("link", name="Data", exact=True).click()
+    switch_away_and_back(page)
     expect(page.get_by_text("mine.csv, with coordinates from places.csv")).to_be_visible()
     expect(page.get_by_text("Missing: 2 cells")).to_be_visible()
 
@@ -49,5 +53,6 @@ def test_a_faulty_file_gets_a_sentence_and_can_be_closed(page, server):
     open_data(page, server)
     give(page, 0, "cut.csv", "time,a,b\n2021-03-01,1,2\n2021-03-02,3,4\n2021-03-03,5")
     expect(page.get_by_text("cut short in the middle of row 4")).to_be_visible()
-    page.get_by_role("button", name="Close").click()
+    switch_away_and_back(page)
+    page.get_by_test_id("stMain").get_by_role("button", name="Close").click()
     expect(page.get_by_text("53 sensors × 365 time steps")).to_be_visible()

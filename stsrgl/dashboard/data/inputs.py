@@ -41,8 +41,10 @@ def file_fields() -> None:
 
 
 def open_files() -> None:
-    """Name the files in use, with a button that closes them."""
+    """Name the files in use once their field no longer does, with a button that closes them."""
     asked = opened.request()
+    if not asked.files or st.session_state.get(f"data.files.{st.session_state['data.round']}"):
+        return
     names = [file.name for file in asked.files[:3]]
     names += [f"{len(asked.files) - 3} more"] * (len(asked.files) > 3)
     places = f", with coordinates from {asked.coordinates.name}" if asked.coordinates else ""

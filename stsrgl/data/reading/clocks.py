@@ -9,6 +9,7 @@ import pandas as pd
 from stsrgl.data.reading.block import Block
 from stsrgl.data.reading.options import NONE
 from stsrgl.data.reading.outcome import Ambiguous, Log
+from stsrgl.data.reading.spacing import DAY, HOUR
 from stsrgl.errors import InputError
 
 # One zone for each widespread rule of summer time.
@@ -72,8 +73,8 @@ def _note_clock_change(blocks: list[Block], log: Log) -> None:
     """Say so where stamps repeat in just the hour that a zone lives through twice."""
     for block in blocks:
         times = block.times
-        night = np.flatnonzero(times.asi8 // 3_600_000_000 % 24 < 4)
-        night = night[times[night].day_of_week == 6]
+        # Clocks go back in the first hours of a Sunday, and 4 January 1970 was one.
+        night = np.flatnonzero((times.asi8 - 3 * DAY) % (7 * DAY) < 4 * HOUR)
         rows = pd.DataFrame({"time": times[night], "series": block.series_of_rows[night]})
         repeated = pd.DatetimeIndex(rows["time"][rows.duplicated()].unique())
         for zone in _ZONES if len(repeated) else ():

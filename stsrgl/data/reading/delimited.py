@@ -1,5 +1,6 @@
 """CSV and other delimited text."""
 
+import codecs
 import csv
 import io
 import re
@@ -22,6 +23,8 @@ SEPARATORS = {",": ",", ";": ";", "tab": "\t", "|": "|", "space": " "}
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
 _HEAD_BYTES = 2_000_000
 _LONGEST_LINE = 1_000_000
+# Past this size, even a list of where the lines end could exhaust the memory.
+_COUNTED_FIRST = 100_000_000
 
 
 def read_delimited(data: bytes, log: Log) -> Sheet:
@@ -56,8 +59,9 @@ def _as_utf8(data: bytes, log: Log) -> bytes:
         if best is None:
             raise Ambiguous("This is not a table, or its text encoding is unusual.", "encoding")
         encoding = best.encoding
-        if encoding != "utf_8":
-            log.note(f"Read the text as {encoding}. If names look wrong, change that.", "encoding")
+        if encoding == "utf_8":
+            return data.removeprefix(codecs.BOM_UTF8)
+        log.note(f"Read the text as {encoding}. If names look wrong, change that.", "encoding")
     try:
         return data.decode(encoding).removeprefix("\ufeff").encode()
     except (LookupError, ValueError) as error:
@@ -117,8 +121,10 @@ def _parse(
     data: bytes, skipped: int, separator: str, width: int, log: Log
 ) -> tuple[pa.Table, np.ndarray]:
     """All cells below the first `skipped` lines as text, and each row's line number."""
-    check_fields(data.count(b"\n"), width)
-    ends = np.append(np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n")), len(data))
+    if len(data) > _COUNTED_FIRST:
+        check_fields(data.count(b"\n"), width)
+    ends = np.append(_positions(data, "\n"), len(data))
+    check_fields(len(ends) - 1, width)
     lengths = np.diff(ends, prepend=-1) - 1
     if not lengths[skipped:].any():
         raise InputError("The file has no rows of data.")
@@ -126,6 +132,7 @@ def _parse(
         raise InputError(f"Line {lengths.argmax() + 1} is too long to be a row of a table.")
     start = int(ends[skipped - 1]) + 1 if skipped else 0
     names = [str(j) for j in range(width)]
+    block = max(1 << 20, 50 * int(lengths.max()))
     uneven: dict[int, str] = {}
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
@@ -135,18 +142,22 @@ def _parse(
     with damaged("text file"):
         table = pyarrow.csv.read_csv(
             pa.py_buffer(data)[start:],
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 25),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=block),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
-                newlines_in_values=True,
+                newlines_in_values=b'"' in data,
                 # In a single column, an empty line is a gap.
                 ignore_empty_lines=width > 1,
                 invalid_row_handler=set_aside,
             ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()),
+                check_utf8=False,  # Decoding has checked that.
+            ),
         )
     count = len(table) + len(uneven)
-    lines = skipped + 1 + np.flatnonzero((lengths[skipped:] > 0) | (width == 1))
+    lines = np.flatnonzero((lengths[skipped:] > 0) | (width == 1))
+    lines += skipped + 1
     if count < len(lines) - (width == 1):
         lines = _row_starts(data, ends, lines, count)
     lines = lines[:count]
@@ -155,9 +166,17 @@ def _parse(
     return table, lines
 
 
+def _positions(data: bytes, character: str) -> np.ndarray:
+    """Searched in pieces, so as to need no second array of the file's size."""
+    codes, piece = np.frombuffer(data, np.uint8), 1 << 20
+    starts = range(0, len(data) + 1, piece)
+    found = [at + np.flatnonzero(codes[at : at + piece] == ord(character)) for at in starts]
+    return np.concatenate(found)
+
+
 def _row_starts(data: bytes, ends: np.ndarray, lines: np.ndarray, count: int) -> np.ndarray:
     """Leave out the lines that continue a quoted cell, and refuse a quote that swallows rows."""
-    quotes = np.flatnonzero(np.frombuffer(data, np.uint8) == ord('"'))
+    quotes = _positions(data, '"')
     before = np.searchsorted(quotes, np.append(0, ends)[lines - 1])
     outside = (before - before[0]) % 2 == 0
     if outside.sum() != count or (len(quotes) - before[0]) % 2:

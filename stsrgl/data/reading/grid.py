@@ -9,6 +9,7 @@ import pandas as pd
 from stsrgl.data.reading import spacing
 from stsrgl.data.reading.options import NONE
 from stsrgl.data.reading.outcome import Ambiguous, Log, counted
+from stsrgl.data.reading.sheet import ranked
 from stsrgl.data.reading.spacing import DAY, Stamps
 from stsrgl.errors import InputError
 from stsrgl.tables import check_size
@@ -33,21 +34,21 @@ def lay_grid(
 ) -> tuple[np.ndarray, pd.Index]:
     """The row for each of `times`, and the table's index. `series` says whose time each is."""
     if not isinstance(times, pd.DatetimeIndex):
-        codes, numbers = pd.factorize(times.to_numpy(dtype=float), sort=True)
+        codes, numbers = ranked(times.to_numpy(dtype=float))
         grid = _counted_grid(numbers, sensors, log)
         whole = np.array_equal(grid.labels, np.round(grid.labels))
         index = pd.Index(grid.labels.astype(int) if whole else grid.labels, name="step")
         _note_gaps(grid, log)
         return grid.slots[codes], index
     zone, given = times.tz, log.options.time_step
-    codes, ticks = pd.factorize(times.asi8, sort=True)
+    codes, ticks = ranked(times.asi8)
     # Days and months follow the local clock; shorter steps run on through a clock change.
     wall = _as_times(ticks).tz_localize("UTC").tz_convert(zone).tz_localize(None).asi8
     stamps = Stamps.of(ticks, codes, series)
     by_day = zone is not None and _steps_by_day(stamps, given)
     shift = wall[0] - ticks[0]
     if by_day:
-        codes, ticks = pd.factorize(wall[codes], sort=True)
+        codes, ticks = ranked(wall[codes])
         stamps = Stamps.of(ticks, codes, series)
     else:
         stamps = Stamps(ticks + shift, stamps.series, stamps.before, stamps.after)

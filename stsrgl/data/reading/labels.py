@@ -7,7 +7,7 @@ import pandas as pd
 
 from stsrgl.data.reading import vocabulary
 from stsrgl.data.reading.outcome import Ambiguous, Log, quoted
-from stsrgl.data.reading.sheet import Column, Sheet, combine
+from stsrgl.data.reading.sheet import Column, Sheet, combine, ranked
 
 # A long table has few columns, so a wide one need not be searched to its end.
 _SEARCHED = 50
@@ -20,8 +20,8 @@ def sensor_columns(sheet: Sheet, times: pd.Index, log: Log) -> list[Column] | No
         return sheet.named(log.options.sensor_columns)
     if log.options.layout == "wide":
         return None
-    moments = pd.factorize(times)[0]
-    ticks = pd.Series(times.asi8 if isinstance(times, pd.DatetimeIndex) else times)
+    ticks = pd.Series(times.asi8 if isinstance(times, pd.DatetimeIndex) else times, copy=False)
+    moments = ranked(ticks.to_numpy())[0]
     parameter = parameter_column(sheet)
     named = [column for key in vocabulary.SENSOR_NAMES if (column := sheet.find([key]))]
     if parameter:  # Then a sensor's id is one instrument of a place, and the place is the node.
@@ -29,10 +29,9 @@ def sensor_columns(sheet: Sheet, times: pd.Index, log: Log) -> list[Column] | No
     named.sort(key=lambda column: column.is_empty)
     keys = [column for column in named if _names_sensors(column, moments, ticks)][:1]
     known = [*keys, *filter(None, [parameter])]
-    taken = combine([moments, *(column.labels[0] for column in known)])
-    while extra := _separating_column(sheet.without([*known, *keys]), taken):
+    while extra := _separating_column(sheet.without(known), moments, known):
         keys.append(extra)
-        taken = combine([taken, extra.labels[0]])
+        known.append(extra)
     if keys or parameter:
         return keys
     return _unnamed_label(sheet, ticks, log)
@@ -61,9 +60,17 @@ def _names_sensors(column: Column, moments: np.ndarray, ticks: pd.Series) -> boo
     return few and (_steadiness(ticks.diff()) < 0.9 or _steadiness(_own_steps(column, ticks)) > 0.8)
 
 
-def _separating_column(sheet: Sheet, taken: np.ndarray) -> Column | None:
+def _combinations(moments: np.ndarray, columns: list[Column]) -> int:
+    """How many different pairs of a time and labels the rows have."""
+    labels = combine(column.labels[0] for column in columns) if columns else 0
+    pairs = labels * (moments.max() + 1) + moments
+    pairs.sort()
+    return 1 + int((pairs[1:] != pairs[:-1]).sum())
+
+
+def _separating_column(sheet: Sheet, moments: np.ndarray, known: list[Column]) -> Column | None:
     """A column of labels that accounts for most rows which share a time and a sensor."""
-    rows, groups = len(taken), taken.max() + 1
+    rows, groups = len(moments), _combinations(moments, known)
     if groups > 0.9 * rows:
         return None
     columns = sheet.columns[:_SEARCHED]
@@ -76,7 +83,7 @@ def _separating_column(sheet: Sheet, taken: np.ndarray) -> Column | None:
         recurs = column.distinct * groups <= 2.5 * rows and 2 * column.distinct <= rows
         if column.kind == "number" and not (spare_numbers and recurs):
             continue
-        repeats = rows - 1 - combine([taken, column.labels[0]]).max()
+        repeats = rows - _combinations(moments, [*known, column])
         if repeats < fewest and (column.distinct < rows or groups == 1):
             best, fewest = column, repeats
     return best

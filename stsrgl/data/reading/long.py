@@ -46,7 +46,8 @@ def long_blocks(sheet: Sheet, times: pd.Index, keys: list[Column], log: Log) -> 
     values = numerals.read(candidates)
     blocks = []
     for label, measure, rows in _groups(parameter, unit, sensors):
-        codes, present = pd.factorize(sensors[rows])
+        whole = isinstance(rows, slice)
+        codes, present = (sensors, range(len(names))) if whole else pd.factorize(sensors[rows])
         for j, column in enumerate(candidates):
             named = column not in main or (not label and len(candidates) > 1)
             blocks.append(

@@ -44,7 +44,33 @@ def clean_name(name: str) -> str:
 
 
 def blank_out(cells: pa.Array, words: pa.Array) -> pa.Array:
-    return pc.if_else(pc.is_in(cells, words), _EMPTY, cells)
+    return _nulled(cells, pc.is_in(cells, words))
+
+
+def _nulled(cells: pa.Array, chosen: pa.Array) -> pa.Array:
+    return pc.if_else(chosen, _EMPTY, cells) if chosen.true_count else cells
+
+
+def _is_trimmed(cells: pa.Array) -> bool:
+    """Whether every cell starts and ends with visible ASCII, which spares a copy of the column."""
+    _, offsets, text = cells.buffers()
+    bounds = np.frombuffer(offsets, np.int32)[cells.offset :][: len(cells) + 1]
+    if not len(cells) or (bounds[1:] == bounds[:-1]).any():
+        return False
+    codes = np.frombuffer(text, np.int8)
+    return bool(min(codes.take(bounds[:-1]).min(), codes.take(bounds[1:] - 1).min()) > ord(" "))
+
+
+def _spread(cells: pa.Array) -> list[str]:
+    places = np.linspace(0, len(cells) - 1, min(len(cells), 41)).astype(int)
+    return list(cells.take(places).cast(pa.string()).to_pylist())
+
+
+def _as_floats(cells: pa.Array) -> np.ndarray | None:
+    try:
+        return cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,8 +83,10 @@ class Column:
 
     @classmethod
     def of_text(cls, name: str, cells: pa.Array, unit: str = "") -> "Column":
+        if _is_trimmed(cells):
+            return cls(name, cells, unit)
         trimmed = pc.utf8_trim_whitespace(cells)
-        return cls(name, pc.if_else(pc.binary_length(trimmed).cast("bool"), trimmed, _EMPTY), unit)
+        return cls(name, _nulled(trimmed, pc.equal(trimmed, "")), unit)
 
     @cached_property
     def key(self) -> str:
@@ -73,8 +101,15 @@ class Column:
         """The cells, with null for NA and its like."""
         return blank_out(self.cells, _MARKERS) if self.is_text else self.cells
 
+    @cached_property
+    def _head(self) -> pa.Array:
+        """The first of `unmarked`, which often settles a question about a long column."""
+        return blank_out(self.cells[:100], _MARKERS) if self.is_text else self.cells[:100]
+
     @property
     def is_empty(self) -> bool:
+        if self._head.null_count < len(self._head):
+            return False
         return bool(self.unmarked.null_count == len(self.cells))
 
     @cached_property
@@ -82,12 +117,12 @@ class Column:
         """Correctly rounded floats, if every cell is a number as a program would write it."""
         if pa.types.is_timestamp(self.cells.type):
             return None
-        try:
-            # Arrow goes on to the end after a failure, so a few cells are tried first.
-            self.unmarked[:50].cast(pa.float64(), safe=False)
-            return self.unmarked.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-        except pa.ArrowInvalid:
+        # Arrow goes on to the end after a failure, so a few cells are tried first.
+        if _as_floats(self._head) is None:
             return None
+        unmarked = self._head.null_count == self.cells[:100].null_count
+        floats = _as_floats(self.cells) if unmarked else None
+        return _as_floats(self.unmarked) if floats is None else floats
 
     @cached_property
     def is_whole(self) -> bool:
@@ -98,9 +133,9 @@ class Column:
     @cached_property
     def sample(self) -> list[str]:
         """Some cells from all along the column."""
-        filled = self.unmarked.drop_null()
-        spread = np.linspace(0, len(filled) - 1, min(len(filled), 41)).astype(int)
-        return list(filled.take(spread).cast(pa.string()).to_pylist())
+        cells = _spread(self.cells)
+        whole = None not in cells and MISSING_MARKERS.isdisjoint(cells)
+        return cells if whole else _spread(self.unmarked.drop_null())
 
     @cached_property
     def kind(self) -> str:
@@ -201,6 +236,14 @@ def combine(codes: Iterable[np.ndarray]) -> np.ndarray:
     for other in others:
         first = pd.factorize(first * (other.max() + 1) + other)[0]
     return first
+
+
+def ranked(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each number's place among the distinct ones, and those in order."""
+    if not (numbers[1:] >= numbers[:-1]).all():
+        return pd.factorize(numbers, sort=True)
+    is_new = np.append(True, numbers[1:] != numbers[:-1])
+    return np.cumsum(is_new) - 1, numbers[is_new]
 
 
 def first_rows(codes: np.ndarray) -> np.ndarray:

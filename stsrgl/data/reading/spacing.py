@@ -1,6 +1,7 @@
 """Work out the fixed step that a set of stamps was meant to keep. All times are microseconds."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -31,20 +32,21 @@ class Stamps:
 
     @classmethod
     def of(cls, ticks: np.ndarray, codes: np.ndarray, series: np.ndarray) -> "Stamps":
-        series, places = np.divmod(np.sort(series * len(ticks) + codes), len(ticks))
-        moves = np.flatnonzero((np.diff(series) == 0) & (np.diff(places) > 0))
-        if not len(moves):
-            everywhere = np.arange(len(ticks) - 1)
-            return cls(ticks, 0 * everywhere, everywhere, everywhere + 1)
-        return cls(ticks, series[moves], places[moves], places[moves + 1])
+        # Sensors that have most of the stamps share one clock.
+        if len(codes) < 0.7 * len(ticks) * (series.max() + 1):
+            series, places = np.divmod(np.sort(series * len(ticks) + codes), len(ticks))
+            if len(moves := np.flatnonzero((np.diff(series) == 0) & (np.diff(places) > 0))):
+                return cls(ticks, series[moves], places[moves], places[moves + 1])
+        everywhere = np.arange(len(ticks) - 1)
+        return cls(ticks, 0 * everywhere, everywhere, everywhere + 1)
 
-    @property
+    @cached_property
     def intervals(self) -> np.ndarray:
         return self.ticks[self.after] - self.ticks[self.before]
 
-    @property
+    @cached_property
     def median_interval(self) -> int:
-        return int(np.quantile(self.intervals, 0.5, method="lower"))
+        return int(np.sort(self.intervals)[(len(self.before) - 1) // 2])
 
     def keeps_apart(self, slots: np.ndarray) -> bool:
         """Whether these slots merge no more than a stray reading or two of any sensor."""

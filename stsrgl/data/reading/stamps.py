@@ -24,14 +24,14 @@ _SECOND = 1_000_000
 
 def parse_stamps(cells: pa.Array, log: Log) -> pd.DatetimeIndex:
     """NaT for a cell that is no valid time. Each distinct cell is parsed once."""
+    with suppress(pa.ArrowInvalid):  # Plain ISO 8601 needs none of what follows.
+        cells[:50].cast(pa.timestamp("us"))
+        return pd.DatetimeIndex(cells.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False))
     encoded = pc.dictionary_encode(cells, null_encoding="encode")
     return _parse_distinct(encoded.dictionary, log).take(encoded.indices.to_numpy())
 
 
 def _parse_distinct(cells: pa.Array, log: Log) -> pd.DatetimeIndex:
-    with suppress(pa.ArrowInvalid):  # Plain ISO 8601 needs none of what follows.
-        cells[:50].cast(pa.timestamp("us"))
-        return pd.DatetimeIndex(cells.cast(pa.timestamp("us")).to_numpy(zero_copy_only=False))
     parts = pc.extract_regex(pc.replace_substring_regex(cells, r"[\s\pZ]+", " "), STAMP)
     text = {
         field.name: pc.utf8_lower(part).fill_null("").to_pandas()

@@ -103,8 +103,9 @@ def timed_rows(sheet: Sheet, columns: list[Column], log: Log) -> tuple[Sheet, pd
     log.note(f"Took the time from {names}.", "time_columns")
     times = read_times(columns, sheet, log)
     timed = np.asarray(times.notna())
-    if not timed.all():
-        _check_untimed(sheet, columns, timed, log)
+    if timed.all():
+        return sheet.without(columns), times
+    _check_untimed(sheet, columns, timed, log)
     return sheet.without(columns).take(timed), times[timed]
 
 
