@@ -6,9 +6,10 @@ from urllib.parse import urlsplit
 import streamlit as st
 
 from stsrgl.dashboard import jobs, state
+from stsrgl.dashboard.binding import bound
 from stsrgl.dashboard.scene import EPA, SYNTHETIC
 from stsrgl.dashboard.text import plain
-from stsrgl.dashboard.widgets import bound, controls, section
+from stsrgl.dashboard.widgets import controls, section
 from stsrgl.data import epa
 from stsrgl.figures.graphs import sensor_labels
 from stsrgl.settings import Value
@@ -20,7 +21,7 @@ def data_picker() -> None:
     bound(
         st.selectbox,
         scene.source,
-        key="scene.source",
+        key=f"scene.source{state.own_data_key()}",  # a new widget cannot report an old choice
         on_change=lambda source: state.change(source=source),
         label="Data",
         options=list(titles),

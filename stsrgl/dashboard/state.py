@@ -52,6 +52,11 @@ def source_titles() -> dict[str, str]:
     return own | sources.public_sources()
 
 
+def own_data_key() -> str:
+    """Changes whenever the visitor brings a table or a run."""
+    return "".join(each.token for each in _own().values())
+
+
 def set_upload(dataset: Dataset) -> None:
     """Keep the visitor's own table and make it the current data. Call it once per new table."""
     _own()[UPLOAD] = _Own(sources.in_one_block(dataset))

@@ -1,8 +1,6 @@
 """Controls built from `Setting` declarations, and charts in the shared style."""
 
-import inspect
 import math
-import time
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, TypeVar
@@ -10,6 +8,7 @@ from typing import Any, TypeVar
 import plotly.graph_objects as go
 import streamlit as st
 
+from stsrgl.dashboard.binding import bound
 from stsrgl.dashboard.page import sentences
 from stsrgl.figures.theme import CONFIG
 from stsrgl.settings import Declared, Setting, Value
@@ -17,7 +16,6 @@ from stsrgl.settings import Declared, Setting, Value
 Group = TypeVar("Group", bound=Declared)
 
 _ROUND_NUMBERS = (1, 1.5, 2, 3, 5, 7)
-_SENT_WITHIN_SECONDS = 0.5
 
 
 def chart(
@@ -97,47 +95,6 @@ def control(
         if (low, high) != setting.slider_range:  # other ends make another widget
             style["key"] = f"{key}.widened"
         show(st.slider, shown, min_value=low, max_value=high, **style)
-
-
-def bound(
-    widget: Callable[..., Any],
-    shown: Any,
-    /,
-    *,
-    key: str,
-    on_change: Callable[[Any], None],
-    **options: Any,
-) -> None:
-    """Any Streamlit input, showing a value that is kept elsewhere and reporting changes to it."""
-    known = st.session_state.setdefault("known widget values", {})
-    set_at = st.session_state.setdefault("widget values set at", {})
-
-    def report() -> None:
-        value = st.session_state[key]
-        with sentences():
-            on_change(value)
-        known[key] = value
-        set_at.pop(key, None)
-
-    if key in st.session_state and key in known and st.session_state[key] != known[key]:
-        report()  # the callback is skipped when a newer request interrupts it
-        st.rerun()
-    # Streamlit drops what it has not sent yet when a new run begins, and the browser would report
-    # its outdated value as a move. So the value is also the default, and a quick rerun repeats it.
-    if key not in st.session_state or st.session_state[key] != shown:
-        set_at[key] = time.monotonic()
-    if set_at.get(key, -math.inf) > st.session_state.get("run began", 0) - _SENT_WITHIN_SECONDS:
-        st.session_state[key] = shown
-    known[key] = shown
-    widget(key=key, on_change=report, **options | _as_default(widget, shown, options))
-
-
-def _as_default(widget: Callable[..., Any], shown: Any, options: dict[str, Any]) -> dict[str, Any]:
-    takes = inspect.signature(widget).parameters
-    if "index" in takes:
-        listed = list(options["options"])
-        return {"index": listed.index(shown) if shown in listed else None}
-    return {"default" if "default" in takes else "value": shown}
 
 
 def slider_stops(setting: Setting) -> list[Any]:

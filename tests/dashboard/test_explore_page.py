@@ -4,7 +4,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import stsrgl
-from stsrgl.dashboard import jobs
+from stsrgl.dashboard import binding, jobs
 from stsrgl.dashboard.scene import NO_DAMAGE
 from stsrgl.data.dataset import Dataset
 from stsrgl.data.samples import app_folder
@@ -97,3 +97,13 @@ def test_an_awkward_table_is_drawn_without_an_error(values):
     app = shown_for(values)
     assert not app.error
     assert app.session_state["fit"].filled.shape == values.shape
+
+
+def test_a_value_that_the_server_has_just_replaced_is_not_taken_for_a_move(monkeypatch):
+    monkeypatch.setattr(binding, "_APPLIED_WITHIN_SECONDS", 1e9)
+    app = settled(explore(**SMALL, method="bsum", max_iter="3"))
+    next(button for button in app.button if button.label == "Reset the settings").click().run()
+    for sent, kept in ((3, 200), (4, 4), (3, 3)):
+        app.slider(key="scene.bsum.max_iter").set_value(sent).run()
+        assert app.session_state["scene"].settings.max_iter == kept
+        assert app.slider(key="scene.bsum.max_iter").value == kept

@@ -4,10 +4,11 @@ import streamlit as st
 
 from stsrgl.api import configure
 from stsrgl.dashboard import picker, state
+from stsrgl.dashboard.binding import bound
 from stsrgl.dashboard.explore.penalty_curve import penalty_curve
 from stsrgl.dashboard.live.runs import Run
 from stsrgl.dashboard.text import plain
-from stsrgl.dashboard.widgets import bound, controls, section
+from stsrgl.dashboard.widgets import controls, section
 from stsrgl.data.damage import Damage
 from stsrgl.methods.registry import METHODS
 from stsrgl.settings import Settings
