@@ -88,7 +88,8 @@ def _judge(block: Block, suspects: np.ndarray, kept: Counter[float]) -> np.ndarr
         apart = (near < size / 2) & ((clearance > spread) | ((code < 0) & (near < size / 10)))
         if code > -999 and size < 9999:  # Small codes are also ordinary numbers.
             ordinary = (near >= size / 2).any()
-            apart &= (counts >= 3) if ordinary else (counts.sum() > 1) | (clearance > 3 * spread)
+            telling = (counts.sum() > 1) | (clearance > 3 * spread)
+            apart &= (counts >= 3) | (near < size / 20) if ordinary else telling
         silent = np.isnan(near) & (code <= -999 or size >= 9999 or (apart & (counts > 0)).any())
         is_code = apart | silent
         for sensor in np.flatnonzero(~is_code & (counts >= 5)):

@@ -133,6 +133,7 @@ def find_header(rows: list[list[str]], log: Log) -> Header:
     for i in below:
         log.note(f"Skipped row {i + 1}, which holds no readings: {quoted(' '.join(rows[i]))}.")
     units = [head.cell(below[0], j).strip("[]()") if below else "" for j in range(len(names))]
+    units = ["" if unit[:1].isdigit() else unit for unit in units]
     return Header(names, units, max([at, *below]) + 1)
 
 
@@ -158,7 +159,7 @@ def _rows_of_units(head: _Head, header: int) -> list[int]:
         labelled = any(head.kind(i, j) == "text" or "number" not in kinds for j in head.dates)
         if head.is_data(i) or not (labelled or ("text" in kinds and "number" not in kinds)):
             break
-        if any(head.cell(i, j)[:1].isdigit() for j in head.dates):
+        if "number" in kinds and any(head.cell(i, j)[:1].isdigit() for j in head.dates):
             break
         found.append(i)
     return found

@@ -1,6 +1,7 @@
 """Choose a variable, and put the blocks of all files into one table."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -57,7 +58,7 @@ def join(blocks: list[Block], log: Log) -> tuple[pd.DataFrame, pd.DataFrame]:
             "The files use the same names for different readings at the same times, "
             "so each file's sensors are named after the file."
         )
-        blocks = [_named_after_file(block, blocks) for block in blocks]
+        blocks = list(_named_after_files(blocks))
         table = _table(blocks, log, may_clash=False)
     else:
         log.decisions += first_try.decisions
@@ -66,13 +67,14 @@ def join(blocks: list[Block], log: Log) -> tuple[pd.DataFrame, pd.DataFrame]:
     return table, nodes.groupby(level=0).first().reindex(table.columns)
 
 
-def _named_after_file(block: Block, blocks: list[Block]) -> Block:
-    stems = {PurePosixPath(other.file).stem: other.file for other in blocks}
-    stem = PurePosixPath(block.file).stem
-    label = stem if len(stems) == len({other.file for other in blocks}) else block.file
-    alone = len({name for other in blocks for name in other.names}) == 1
-    names = {name: label if alone else f"{label} {name}" for name in block.names}
-    return replace(block, names=list(names.values()), nodes=block.nodes.rename(index=names))
+def _named_after_files(blocks: list[Block]) -> Iterator[Block]:
+    stems = {block.file: PurePosixPath(block.file).stem for block in blocks}
+    distinct = len(set(stems.values())) == len(stems)
+    alone = len({name for block in blocks for name in block.names}) == 1
+    for block in blocks:
+        label = stems[block.file] if distinct else block.file
+        names = {name: label if alone else f"{label} {name}" for name in block.names}
+        yield replace(block, names=list(names.values()), nodes=block.nodes.rename(index=names))
 
 
 def _table(blocks: list[Block], log: Log, *, may_clash: bool) -> pd.DataFrame | None:

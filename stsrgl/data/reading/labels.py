@@ -100,13 +100,12 @@ def _steadiness(steps: pd.Series) -> float:
 
 def _keeps_own_clocks(column: Column, ticks: pd.Series) -> bool:
     """Whether each label's rows are evenly spaced, among or after those of the other labels."""
-    if column.kind != "text" or not 1 < column.distinct <= len(ticks) / 4:
+    if not _can_label(column) or not 1 < column.distinct <= len(ticks) / 4:
         return False
-    if column.sample[0][:3].lower() in _WEEKDAYS:
+    if column.sample[0][:3].lower() in _WEEKDAYS or column.key in vocabulary.CALENDAR_WORDS:
         return False
     steps, own = ticks.diff(), _own_steps(column, ticks)
     restarts = min((steps < 0).sum(), (steps > 0).sum()) == column.distinct - 1
-    # In an evenly spaced table, labels that take turns are shifts or tariffs.
     uneven = (steps.dropna() != steps.median()).sum() >= len(ticks) / column.distinct / 2
     interleaved = uneven and own.abs().median() > 1.5 * steps.abs().quantile(0.4)
     return _steadiness(own) > 0.8 and (restarts or interleaved)
@@ -114,7 +113,10 @@ def _keeps_own_clocks(column: Column, ticks: pd.Series) -> bool:
 
 def _unnamed_label(sheet: Sheet, ticks: pd.Series, log: Log) -> list[Column] | None:
     """Where no two rows share a stamp, nothing proves that a column of labels names sensors."""
-    unsure = next((c for c in sheet.columns[:_SEARCHED] if _keeps_own_clocks(c, ticks)), None)
+    # In an evenly spaced table, labels that take turns are shifts or tariffs.
+    even = ticks.diff().nunique() <= 1
+    searched = [] if even else sheet.columns[:_SEARCHED]
+    unsure = next((column for column in searched if _keeps_own_clocks(column, ticks)), None)
     if log.options.layout == "long" and not unsure:
         raise Ambiguous(
             "It is unclear which column names the sensor.",

@@ -18,9 +18,8 @@ MAX_VARIABLES = 1_000
 
 _DESCRIPTIONS = {
     *vocabulary.SENSOR_NAMES,
-    *vocabulary.PLACE_NAMES["latitude"],
-    *vocabulary.PLACE_NAMES["longitude"],
-    *vocabulary.HEIGHT_NAMES,
+    *vocabulary.POSITION_NAMES,
+    *vocabulary.PLACE_NAMES["name"],
     "sensorsid",
 }
 
@@ -38,7 +37,7 @@ def long_blocks(sheet: Sheet, times: pd.Index, keys: list[Column], log: Log) -> 
     nodes = places_of(rest, first_rows(sensors), names, log)
     described = [c for c in rest.columns if c.key in _DESCRIPTIONS or c in (parameter, unit)]
     numerals = Numerals(sheet, log)
-    candidates = series_columns(rest.without(described), numerals, Log(log.options))
+    candidates = series_columns(rest.without(described), numerals, log)
     main = [column for column in candidates if column.key in vocabulary.VALUE_NAMES]
     # Columns beside the value, such as limits and counts, must not stop the reading.
     if main and log.options.variable not in [column.name for column in candidates]:

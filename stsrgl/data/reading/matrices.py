@@ -1,15 +1,18 @@
 """A matrix in a .mat, .npz or .npy file, with its mask, names and times where it has them."""
 
 import io
-import math
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
+from stsrgl.data.reading import sources
 from stsrgl.data.reading.options import NONE
 from stsrgl.data.reading.outcome import Ambiguous, Log, counted, listed, quoted
 from stsrgl.data.reading.sheet import Column, Sheet
-from stsrgl.data.reading.sources import check_unpacked, damaged
+from stsrgl.data.reading.sources import damaged
 from stsrgl.data.reading.vocabulary import is_time_name, name_key
 from stsrgl.errors import InputError
 from stsrgl.tables import check_size
@@ -17,7 +20,7 @@ from stsrgl.tables import check_size
 Arrays = dict[str, np.ndarray]
 
 _NAMES = ("names", "sensors", "nodes", "columns", "stations", "labels", "ids")
-_GAP_MASKS = ("missing", "hidden", "gap", "nan")
+_GAP_MASKS = ("missing", "hidden", "gap", "nan", "invalid", "unobserved", "unknown")
 _READING_MASKS = ("observed", "valid", "known", "present")
 
 
@@ -34,24 +37,15 @@ def read_numpy(data: bytes, log: Log) -> Sheet:
 
 
 def read_matlab(data: bytes, log: Log) -> Sheet:
-    from scipy import io as matlab  # Slow to import.
-
     if data.startswith(b"MATLAB 7.3"):
         raise InputError("MATLAB's 7.3 format cannot be read. Save the file with the -v7 option.")
+    program = Path(__file__).with_name("mat_to_npz.py")
+    command = [sys.executable, "-P", str(program), str(sources.MAX_UNPACKED_BYTES)]
     with damaged("MATLAB file"):
-        contents = matlab.whosmat(io.BytesIO(data))
-        check_unpacked(sum(8 * math.prod(shape) for _, shape, _ in contents))
-        wanted = [
-            name
-            for name, _, kind in contents
-            if kind not in ("struct", "cell", "object", "function") or name_key(name) in _NAMES
-        ]
-        loaded = matlab.loadmat(io.BytesIO(data), variable_names=wanted, squeeze_me=True)
-        arrays = {
-            name: loaded[name].toarray() if hasattr(loaded[name], "toarray") else loaded[name]
-            for name in wanted
-        }
-    return _as_sheet({name: np.asarray(array) for name, array in arrays.items()}, log)
+        converted = subprocess.run(command, input=data, capture_output=True, check=True).stdout
+    if converted[:1].isdigit():
+        sources.check_unpacked(int(converted))
+    return read_numpy(converted, log)
 
 
 def _as_sheet(arrays: Arrays, log: Log) -> Sheet:
@@ -152,7 +146,7 @@ def _mask_meaning(name: str, ones: np.ndarray, matrix: np.ndarray) -> str:
     blank = np.isnan(matrix) | (matrix == 0)
     if blank[ones].all() != blank[~ones].all():
         return "gaps" if blank[ones].all() else "readings"
-    if any(word in name.lower() for word in (*_GAP_MASKS, "invalid", "unobserved", "unknown")):
+    if any(word in name.lower() for word in _GAP_MASKS):
         return "gaps"
     if any(word in name.lower() for word in _READING_MASKS) or ones.mean() > 0.6:
         return "readings"

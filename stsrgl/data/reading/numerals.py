@@ -28,6 +28,7 @@ _RESPELLINGS = {
     r"^\(([\d., ]+)\)$": r"-\1",
     r"^([\d., ]+)-$": r"-\1",
 }
+_WITH_UNIT = r"^(?P<number>-?\d[\d.,]*) (?P<unit>[^\d\s]\S{0,7})$"
 
 
 class _Spellings:
@@ -46,6 +47,9 @@ class _Spellings:
                 self.cells = pa.array(map(_plain_characters, self.cells.to_pylist()))
             for pattern, replacement in _RESPELLINGS.items():
                 self.cells = pc.replace_substring_regex(self.cells, pattern, replacement)
+            units = pc.unique(pc.extract_regex(self.cells, _WITH_UNIT).flatten()[1]).to_pylist()
+            if len(units) == 1 and units[0] and len(self.cells) > 1:
+                self.cells = pc.replace_substring_regex(self.cells, _WITH_UNIT, r"\1")
             self.fits = self._match()
 
     def _match(self) -> dict[str, np.ndarray]:
@@ -106,7 +110,8 @@ class Numerals:
         if column.plain is not None or column.kind in ("date", "clock"):
             return column.plain is not None
         spelled = self._spellings(column)
-        if 2 * len(spelled.words) <= len(spelled.cells):
+        bounds = pc.match_substring_regex(spelled.cells, r"^[<>≤≥] ?\d").true_count
+        if 2 * (len(spelled.words) - bounds) <= len(spelled.cells):
             return True
         if not self.log.options.separator and self.sheet.separator:
             split = pc.match_substring_regex(spelled.written, r"^[-\d.,]*[;\t|][-\d.,;\t|]*$")

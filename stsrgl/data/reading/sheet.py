@@ -130,6 +130,14 @@ class Column:
             return False
         return bool(np.array_equal(self.plain, np.trunc(self.plain), equal_nan=True))
 
+    @property
+    def counts_rows(self) -> bool:
+        """Whether the numbers rise by exactly one, over too many rows for chance."""
+        values = self.plain
+        if values is None or len(values) < 10 or values[0] + len(values) - 1 != values[-1]:
+            return False
+        return self.is_whole and bool((np.diff(values) == 1).all())
+
     @cached_property
     def sample(self) -> list[str]:
         """Some cells from all along the column."""

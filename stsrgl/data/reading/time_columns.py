@@ -10,7 +10,13 @@ from stsrgl.data.reading.options import NONE
 from stsrgl.data.reading.outcome import Ambiguous, Log, counted, listed, quoted
 from stsrgl.data.reading.sheet import Column, Sheet
 from stsrgl.data.reading.stamps import parse_stamps
-from stsrgl.data.reading.vocabulary import CALENDAR_NAMES, LOOSE_TIME_NAMES, is_time_name
+from stsrgl.data.reading.vocabulary import (
+    CALENDAR_NAMES,
+    LOOSE_TIME_NAMES,
+    POSITION_NAMES,
+    cell_kind,
+    is_time_name,
+)
 from stsrgl.errors import InputError
 
 _PARTS = ("year", "month", "day", "hour", "minute", "second")
@@ -36,7 +42,16 @@ def find_time_columns(sheet: Sheet, log: Log) -> list[Column]:
                 "time_columns",
                 _ROWS_AS_STEPS,
             )
-    return []
+    return sheet.columns[:1] if _starts_with_row_numbers(sheet) else []
+
+
+def _starts_with_row_numbers(sheet: Sheet) -> bool:
+    """Before nothing but series, a column that numbers the rows is the step under any name."""
+    if len(sheet.columns) < 2 or not sheet.columns[0].counts_rows or sheet.find(POSITION_NAMES):
+        return False
+    return sheet.columns[0].sample[0] in ("0", "1") and all(
+        column.kind != "text" and cell_kind(column.name) != "date" for column in sheet.columns
+    )
 
 
 def _merit(column: Column) -> tuple[bool, ...]:

@@ -41,7 +41,7 @@ _is_clock = re.compile(rf"(?i)(?=\d\d?(?::\d\d|\.\d\d\.\d\d| ?[ap]m)){CLOCK}").f
 _is_number = re.compile(r"[-+−(]?[$€£]?[.,]?\d[\d.,'’\s]*(?:[eE][-+]?\d+)?[-)%€]?").fullmatch
 _is_unit = re.compile(
     r"(?i)[\[(].*[\])]|.*[°%µμ³²].*|[a-z]{1,4}/[a-z]{1,3}\^?\d?|units?|deg.{0,8}|pp[mbt]|[hk]pa"
-    r"|mbar|[mck]m|kg|[km]wh?|volts|yyyy.*|dd.mm.*|hh:mm.*"
+    r"|mbar|(?-i:[mck]m)|kg|[km]wh?|volts|yyyy.*|dd.mm.*|hh:mm.*"
 ).fullmatch
 
 
@@ -96,6 +96,8 @@ CALENDAR_NAMES = {
     "dayofyear": _words("doy dayofyear yday julianday"),
     "other": _words("week weekday dayofweek quarter"),
 }
+# Shorter ones, such as min and sec, could as well name a series.
+CALENDAR_WORDS = {name for names in CALENDAR_NAMES.values() for name in names if name[3:]}
 COUNTER_NAMES = (
     "",
     *_words(
@@ -106,9 +108,9 @@ COUNTER_NAMES = (
 )
 # In order of preference.
 SENSOR_NAMES = _words(
-    "sensor stationid station stationcode stn siteid site sitecode location locationname "
-    "locationid sensorid sensorname node nodeid device deviceid logger loggerid meter meterid "
-    "ticker symbol series seriesid uniqueid stationname sitename"
+    "sensor stationid stationsid station stationcode stn siteid site sitecode location "
+    "locationname locationid sensorid sensorname node nodeid device deviceid logger loggerid "
+    "meter meterid ticker symbol series seriesid uniqueid stationname sitename"
 )
 PARAMETER_NAMES = _words(
     "parameter parametername variable pollutant element datatype metric measurand quantity"
@@ -126,6 +128,6 @@ PLACE_NAMES = {
     "name": _words("name stationname sitename localsitename locationname"),
     "group": _words("group sector"),
 }
-HEIGHT_NAMES = _words("elevation altitude elev")
+POSITION_NAMES = {*PLACE_NAMES["latitude"], *PLACE_NAMES["longitude"], "elevation", "altitude"}
 
-is_flag_name = re.compile(r"(?i)(?:^|[\W_])(?:q?flags?|qc|qa|attributes)$").search
+is_flag_name = re.compile(r"(?i)(?:^|[\W_])(?:q?flags?|qc|qa|qn_\d+|attributes)$").search

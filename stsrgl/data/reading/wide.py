@@ -16,17 +16,14 @@ from stsrgl.data.reading.time_columns import read_times
 from stsrgl.errors import InputError
 from stsrgl.tables import check_size
 
-_CALENDAR = {name for names in vocabulary.CALENDAR_NAMES.values() for name in names if name[3:]}
-_POSITIONS = {
-    *vocabulary.PLACE_NAMES["latitude"],
-    *vocabulary.PLACE_NAMES["longitude"],
-    *vocabulary.HEIGHT_NAMES,
-}
-
 
 def wide_block(sheet: Sheet, times: pd.Index, log: Log) -> Block:
     numerals = Numerals(sheet, log)
     series = series_columns(sheet, numerals, log)
+    if counting := [column.name for column in series if column.counts_rows]:
+        log.note(
+            f"Kept {listed(counting)} as readings, though rising by 1 a row.", "ignore_columns"
+        )
     check_size(times.nunique(), len(series))
     units = {column.unit for column in series}
     return Block(
@@ -66,11 +63,11 @@ def _not_a_series(column: Column, numerals: Numerals) -> str | None:
         return "text, not readings"
     if vocabulary.is_flag_name(column.name) and (column.is_whole or column.is_empty):
         return "quality flags, not readings"
-    if column.key in _POSITIONS and column.distinct <= 2:
+    if column.key in vocabulary.POSITION_NAMES and column.distinct <= 2:
         return "a position, not readings"
     if column.plain is None or len(column.plain) < 2:
         return None
-    if column.key in _CALENDAR and column.is_whole:
+    if column.key in vocabulary.CALENDAR_WORDS and column.is_whole:
         return "part of the date, not readings"
     if vocabulary.is_time_name(column.name) and (np.diff(column.plain) >= 0).all():
         return "times, not readings"

@@ -106,6 +106,13 @@ def test_another_matrix_can_be_picked():
     assert list(values) == ["n", "e", "s", "w"]
 
 
+def test_a_matlab_file_that_would_crash_scipy_gets_a_sentence():
+    content = bytearray(written(savemat, {"Y": MATRIX}))
+    content[176] = 0  # The type of the matrix's numbers.
+    with pytest.raises(InputError, match="damaged"):
+        opened(bytes(content))
+
+
 def test_pickled_arrays_are_never_loaded(tmp_path):
     class Marker:
         def __reduce__(self):

@@ -80,8 +80,10 @@ def test_a_second_label_that_tells_rows_apart_joins_the_name():
     assert values["007 deep"].equals(TABLE["007"])
 
 
-def test_an_unnamed_label_with_jittered_times_is_asked_about():
+@pytest.mark.parametrize("rooms", [["a", "b", "c"], [11, 12, 13]])
+def test_an_unnamed_label_with_jittered_times_is_asked_about(rooms):
     rows = as_long(network(40, "h").fillna(0)).set_axis(["time", "room", "temp"], axis=1)
+    rows["room"] = rooms * 40
     rows["time"] += pd.to_timedelta(np.arange(120) % 3 * 7, unit="s")
     with pytest.raises(Ambiguous, match="room"):
         opened(rows.to_csv(index=False))

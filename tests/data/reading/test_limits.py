@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import xlsxwriter
+from scipy.io import savemat
 
 from stsrgl import tables
 from stsrgl.data.reading import read, sheet, sources
@@ -28,6 +29,7 @@ FORMS = {
         (sources, "MAX_BYTES", len(TEXT), TEXT),
         (sources, "MAX_UNPACKED_BYTES", len(TEXT), gzip.compress(TEXT)),
         (sources, "MAX_UNPACKED_BYTES", 2 * len(TEXT), zipped({"a.csv": TEXT, "b.csv": TEXT})),
+        (sources, "MAX_UNPACKED_BYTES", 8 * 90, written(savemat, {"x": TABLE.to_numpy()})),
         (sources, "MAX_FILES", 2, zipped({"a.csv": TEXT, "b.csv": TEXT})),
         (sheet, "MAX_FIELDS", 31 * 4, TEXT),
         *((tables, "MAX_SENSORS", 3, content) for content in FORMS.values()),

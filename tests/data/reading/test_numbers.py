@@ -18,6 +18,7 @@ from tests.data.reading.made_files import as_long, assert_same, columns_of, dail
         (["1.25", "2.000"], [1.25, 2]),
         (["(3.5)", "2.5-", "+1"], [-3.5, -2.5, 1]),
         (["$1.50", "12 %", "１２"], [1.5, 12, 12]),
+        (["12,5 mg", "NA", "13 mg"], [12.5, None, 13]),
         (["1,5E-3", "2"], [0.0015, 2]),
         (["NA", "NAN", "-", "n/a", "#N/A", "4"], [None] * 5 + [4]),
     ],
@@ -131,6 +132,21 @@ def test_a_counter_is_left_out_but_a_rising_series_is_not():
     assert list(opened(content).values) == ["meter", "count", "NO"]
     assert next(iter(opened(content, keep_columns="RECORD").values)) == "RECORD"
     assert list(opened(content, ignore_columns=["meter", "NO"]).values) == ["count"]
+
+
+def test_a_first_column_that_numbers_the_rows_is_the_step_under_any_name():
+    values = opened("k,a\n" + "".join(f"{k},{k % 3}.5\n" for k in range(1, 13))).values
+    assert (list(values), values.index[0]) == (["a"], 1)
+
+
+def test_one_code_in_a_calm_series_is_found_beside_a_series_that_reaches_it():
+    content = daily(pressure=[1003, 999, 998], wind=[4, 999, 7])
+    assert columns_of(content) == {"pressure": [1003, 999, 998], "wind": [4, None, 7]}
+
+
+def test_a_sensor_mostly_below_its_detection_limit_is_not_dropped_as_text():
+    with pytest.raises(Ambiguous, match="<1"):
+        opened(daily(a=["<1", "<2", "<3", 4], b=range(4)))
 
 
 def test_flags_positions_and_parts_of_the_date_are_not_series():

@@ -9,7 +9,6 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.io import savemat
 
 from stsrgl.data.reading import Ambiguous
 from stsrgl.errors import InputError
@@ -105,7 +104,7 @@ SEEDS = [
     *SAVED_AS.values(),
     *FILES.values(),
     epa_yearly(),
-    written(savemat, {"Y": np.ones((3, 20)) * 2.5, "Mask": np.ones((3, 20)), "names": list("abc")}),
+    written(np.savez, y=np.ones((3, 20)) * 2.5, mask=np.ones((3, 20)), names=list("abc")),
     at_times(pd.date_range("2021-10-30", periods=9, freq="7h", tz="Europe/Berlin")),
     at_times(pd.date_range("2021-01-31", periods=5, freq="ME").strftime("%d/%m/%y")),
     at_times([1614556800, 1614556860, 1614556980]),

@@ -39,6 +39,7 @@ SAVED_AS = {
     "commented header": "# " + CLEAN,
     "separator line": "sep=;\n" + TABLE.to_csv(sep=";"),
     "units": f"{HEADER}\n,°C,m/s,%\n{BODY}",
+    "field formats": f"{HEADER}\n20d,14n,14n,14n\n{BODY}",
     "groups above the names": f",North,North,South\n{CLEAN}",
     "positions under the names": f"{HEADER}\nheight,12,40,7\n{BODY}",
     "empty rows and columns": "".join(f",{line},,\n\n" for line in CLEAN.splitlines()) + ",,,,,,\n",
