@@ -1,0 +1,1 @@
+"""The Learn page: its menu, its layout, and one file per lesson."""

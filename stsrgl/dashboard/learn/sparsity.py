@@ -1,0 +1,58 @@
+"""Lesson 5: why ℓ1 does not thin a Laplacian, and what does."""
+
+import pandas as pd
+
+from stsrgl.dashboard.learn.board import Board
+from stsrgl.dashboard.learn.panels import places_of
+from stsrgl.dashboard.learn.phrases import compared
+from stsrgl.experiments.lessons.sparsity import LASSO, LOGARITHM, PENALTIES, Paths, penalty_paths
+from stsrgl.figures.lessons import curves_figure, marked_figure
+
+_NAMES = {LASSO: "ℓ1", LOGARITHM: "Logarithm"}
+
+
+def show(board: Board) -> None:
+    board.explain(
+        "An ℓ1 penalty usually sets weights to zero. But a Laplacian's weights are never negative, "
+        "so ℓ1 just adds the same amount to the squared distance $d_{ij}$ between every pair:",
+        r"\min_{w \ge 0}\; \sum_{i<j} w_{ij}\,(d_{ij} + 2\alpha) - \log\det(L + J)",
+        "As α grows all pairs look alike, and the answer tends to the complete graph. What thins "
+        "a graph is a penalty that charges weak edges more per unit of weight than strong ones, "
+        "such as $\\alpha \\log(1 + w_{ij} / \\epsilon)$.",
+    )
+    alpha = board.dial("Penalty α", "alpha", PENALTIES, 0.1)
+    if not (paths := board.result(penalty_paths)):
+        return
+    board.report(findings(paths, alpha))
+    free = paths[LASSO, 0.0]
+    board.row(
+        *(
+            (
+                f"**{name}**: {paths[method, alpha].edges} edges",
+                marked_figure(paths[method, alpha], places_of(free), 260, every=True),
+            )
+            for method, name in _NAMES.items()
+        )
+    )
+    counts = {
+        name: pd.Series({each: paths[method, each].edges for each in PENALTIES})
+        for method, name in _NAMES.items()
+    }
+    truth = "true graph", free.marks.found + free.marks.missed
+    figure = curves_figure(counts, "α", 190, at=alpha, log_x=True, level=truth)
+    board.row(("**Edges** along the slider", figure))
+    board.link(paths[LASSO, alpha].repeatable, "Open ℓ1 in Explore")
+    board.link(paths[LOGARITHM, alpha].repeatable, "Open the logarithm in Explore")
+
+
+def findings(paths: Paths, alpha: float) -> str:
+    free, lasso, logarithm = paths[LASSO, 0.0], paths[LASSO, alpha], paths[LOGARITHM, alpha]
+    words = "**thins** it to", "hardly changes it, at", "**thickens** it to"
+    lost = logarithm.true_weights[logarithm.weights == 0].astype(bool).sum() // 2
+    price = f"though {lost} of the true edges are missing" if lost else "and keeps every true edge"
+    return (
+        f"The true graph is a grid with {free.marks.found + free.marks.missed} edges. With no "
+        f"penalty the fit has {free.edges}.\n\nAt α = {alpha:g}, ℓ1 "
+        f"{compared(lasso.edges, free.edges, *words)} **{lasso.edges}**. The logarithm "
+        f"{compared(logarithm.edges, free.edges, *words)} **{logarithm.edges}**, {price}."
+    )

@@ -1,0 +1,1 @@
+"""The experiments behind the Learn page, one file per lesson."""
