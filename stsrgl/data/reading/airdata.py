@@ -17,12 +17,15 @@ _SITE_DIGITS = {"statecode": 2, "countycode": 3, "sitenum": 4}
 
 def as_plain_long(sheet: Sheet, log: Log) -> Sheet | None:
     """An AirData sheet as time, site and value with one row per instrument; otherwise None."""
+    if not sheet.find(["poc"]):
+        return None
+    sheet = sheet.take(sheet.filled_cells() > 0)
     instrument, site = sheet.find(["poc"]), _site(sheet)
     value = sheet.find(["arithmeticmean", "samplemeasurement"]) or next(
         (c for c in sheet.columns if re.fullmatch("daily.*concentration", c.key)), None
     )
     time = _time(sheet)
-    if not (instrument and site and value and time):
+    if not (site and value and time and len(sheet.rows)):
         return None
     # AirData writes the month first, but a spreadsheet may have saved the file since.
     if not log.options.date_order and not any(map(_has_day_first, time.labels[1])):
@@ -52,7 +55,8 @@ def _site(sheet: Sheet) -> Column | None:
     for key, width in widths.items():
         if (column := sheet.find([key])) is None:
             return None
-        parts.append(pc.utf8_lpad(column.cells.cast(pa.string()), width, "0"))
+        digits = pc.replace_substring_regex(column.cells.cast(pa.string()), r"\.0$", "")
+        parts.append(pc.utf8_lpad(digits, width, "0"))
     return Column("site", pc.binary_join_element_wise(*parts, ""))
 
 

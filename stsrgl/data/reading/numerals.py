@@ -76,6 +76,11 @@ class _Spellings:
         found = np.flatnonzero(marked & self.fits["point"] & self.fits["comma"])
         return int(found[0]) if len(found) else None
 
+    def doubts(self, mark: str) -> bool:
+        """Whether 1,234 stands beside 987, and so may be a thousand whatever other columns do."""
+        hundreds = pc.match_substring_regex(self.cells, r"^[1-9]\d\d$").true_count
+        return bool(hundreds) and self.two_way_cell("." if mark == "point" else ",") is not None
+
     def numbers(self, mark: str) -> np.ndarray:
         """Each distinct cell's value, and infinity for one that is no number."""
         cells = pc.if_else(pa.array(self.fits[mark]), self.cells, "inf")
@@ -177,8 +182,8 @@ class Numerals:
 
     def _borrowed_mark(self, texts: list[Column], spelled: _Spellings, cell: int) -> str:
         proved = {self._spellings(column).proved_mark for column in texts} - {None}
-        if len(proved) == 1:
-            return str(proved.pop())
+        if len(proved) == 1 and not spelled.doubts(mark := str(proved.pop())):
+            return mark
         row = self.sheet.rows[np.argmax(spelled.codes == cell)]
         raise Ambiguous(
             f"{quoted(spelled.written[cell])} in row {row} of column {quoted(spelled.column.name)} "

@@ -233,7 +233,7 @@ def tidy_columns(sheet: Sheet, log: Log) -> Sheet:
         log.note(f"Dropped empty columns with no name: {empty:,}.")
     if renamed:
         log.note(f"Told columns of the same name apart by their position: {listed(renamed)}.")
-    if not columns or not len(sheet.rows):
+    if all(column.cells.null_count == len(sheet.rows) for column in columns):
         raise InputError("The file has no rows of data.")
     return replace(sheet, columns=columns)
 

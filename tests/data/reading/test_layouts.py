@@ -106,7 +106,7 @@ def test_a_logger_table_drops_its_preamble_counter_and_times_of_extremes():
 
 
 def test_epa_rows_count_each_instrument_once_and_keep_exceptional_events():
-    assert columns_of(epa_yearly()) == {
+    assert columns_of(epa_yearly().replace("\n", "\n,,\n", 2)) == {
         "060010007": [15.0, 80.0, None, 7.25],
         "060190002": [-0.5, None, None, 3.0],
         "040130003": [6.0, None, None, None],

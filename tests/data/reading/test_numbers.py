@@ -49,6 +49,11 @@ def test_a_mark_that_could_be_either_is_asked_about(content, as_point, as_comma)
     assert columns_of(content, decimal="comma")["a"][0] == as_comma
 
 
+def test_a_column_that_looks_grouped_does_not_borrow_the_others_decimal_mark():
+    with pytest.raises(Ambiguous, match="1,360"):
+        opened(daily(";", a=["1,360", "987"], b=["2", "0,5"]))
+
+
 def test_three_decimals_in_a_comma_separated_file_are_decimals():
     assert columns_of(daily(a=["1.234", "987"])) == {"a": [1.234, 987]}
 
