@@ -13,7 +13,7 @@ import pandas as pd
 from stsrgl.errors import InputError
 from stsrgl.problem import Array, Method, Posterior, Scaling, Snapshot
 from stsrgl.settings import Setting, Settings
-from stsrgl.tables import as_table, check_size, following_labels
+from stsrgl.tables import as_table, check_same_step, check_size, following_labels
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -215,6 +215,7 @@ class Fit:
         unknown = table.columns.difference(self._sensors)
         if len(unknown):
             raise InputError(f"The model has no sensor {unknown[0]!r}. Drop it, or fit again.")
+        check_same_step(self.table.index, table.index)
         moved = replace(self, table=table.reindex(columns=self._sensors), trace=())
         posterior = moved._posterior
         applied = replace(moved, snapshot=replace(self.snapshot, signal=posterior.signal()))

@@ -53,12 +53,6 @@ class Run:
 
     def applied_to(self, dataset: Dataset) -> "Run":
         """This run's model on other rows. What they do not say of the sensors comes from here."""
-        learned, given = _time_step(self.fit.table.index), _time_step(dataset.values.index)
-        if learned and given and not 0.8 < given / learned < 1.25:  # months differ a little
-            raise InputError(
-                f"The model's steps are {learned} apart and these rows are {given} apart. "
-                "Set the time step, or fit these rows afresh."
-            )
         # A file's names are always text, while the model's may be numbers.
         names = {str(sensor): sensor for sensor in self.fit.table.columns}
         fit = self.fit.apply(dataset.values.rename(columns=names))
@@ -185,10 +179,6 @@ def _restored(manifest: dict[str, Any], arrays: dict[str, Array]) -> Run:
     )
     name, unit, credit = (str(manifest["about"][key]) for key in ("name", "unit", "credit"))
     return Run(fit, Dataset(name, table, nodes, unit, credit), requested)
-
-
-def _time_step(index: pd.Index) -> pd.Timedelta | None:
-    return index.diff().median() if isinstance(index, pd.DatetimeIndex) and len(index) > 1 else None
 
 
 def _settings(method: str, **values: Any) -> Settings:

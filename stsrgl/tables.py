@@ -83,6 +83,17 @@ def _check_time_order(index: pd.Index) -> None:
         )
 
 
+def check_same_step(learned: pd.Index, given: pd.Index) -> None:
+    """A model of hours says nothing about days."""
+    if all(isinstance(each, pd.DatetimeIndex) and len(each) > 1 for each in (learned, given)):
+        theirs, ours = given.diff().median(), learned.diff().median()
+        if ours and not 0.8 < theirs / ours < 1.25:  # months differ a little
+            raise InputError(
+                f"The model's steps are {ours} apart and these rows are {theirs} apart. "
+                "Set the time step, or fit these rows afresh."
+            )
+
+
 def following_labels(index: pd.Index, steps: int) -> pd.Index:
     """Labels for the `steps` rows after the end of `index`."""
     ahead = np.arange(1, steps + 1)

@@ -37,7 +37,7 @@ def gap_shaped(observed: Array, share: float, rng: np.random.Generator) -> Array
         candidates = pattern & observed & ~hidden
         rank = rng.random(steps // stretch + 1)[first // stretch]
         rank += 1e-9 * rng.random(sensors)[sensor]  # lets the last stretch be taken in part
-        cells = np.zeros(observed.shape[::-1])
+        cells: Array = np.zeros(observed.shape[::-1])
         cells[pattern.T] = np.repeat(rank, length)
         if candidates.sum() > lacking:
             candidates &= cells.T <= np.quantile(cells.T[candidates], lacking / candidates.sum())

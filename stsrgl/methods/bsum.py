@@ -104,7 +104,7 @@ BSUM = _variant(
     "own fills as readings, and gives no uncertainty.",
     rf"\min_{{X, A, L}}\; {_MISFIT} + {_ROUGHNESS} + 2\alpha_1 \|A\|_1 {_GRAPH_PRIOR}",
     ("signal", "transition", "laplacian"),
-    {"noise": (0.1, 0.3), "alpha0": (0.01, 0.1), "alpha1": (5.0, 20.0)},
+    {"noise": (0.1, 0.3, 1.0), "alpha0": (0.01, 0.1), "alpha1": (5.0, 20.0)},
 )
 L_SUB = _variant(
     "bsum-l",

@@ -1,7 +1,5 @@
 """Laplacian algebra and the measures that solvers share."""
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy.linalg import lapack
 
@@ -44,35 +42,3 @@ def soft_threshold(values: Array, threshold: Array | float) -> Array:
 def relative_change(new: Array, old: Array) -> float:
     size = max(np.linalg.norm(new), np.linalg.norm(old))
     return float(np.linalg.norm(new - old) / size) if size else 0.0
-
-
-def conjugate_gradient(
-    product: Callable[[Array], Array],
-    precondition: Callable[[Array], Array],
-    remainder: Array,
-    steps: int,
-    *,
-    shrink: float = 0.0,
-    enough: float = 0.0,
-) -> Array:
-    """Solve product(x) = remainder, which is overwritten.
-
-    Stops once the preconditioned squared residual is under `enough`, or `shrink` times its start.
-    """
-    solution = np.zeros_like(remainder)
-    search = precondition(remainder)
-    energy = np.vdot(remainder, search)
-    enough = max(enough, shrink * energy)
-    for _ in range(steps):
-        if energy <= enough:
-            break
-        image = product(search)
-        length = energy / np.vdot(search, image)
-        image *= length
-        remainder -= image
-        solution += np.multiply(search, length, out=image)
-        scaled = precondition(remainder)
-        energy, previous = np.vdot(remainder, scaled), energy
-        search *= energy / previous
-        search += scaled
-    return solution

@@ -26,28 +26,43 @@ def accelerated(step: Callable[[Array], Array], start: Array) -> Iterator[Array]
 
 
 def conjugate_gradients(
-    apply: Callable[[Array], Array],
-    precondition: Callable[[Array], Array],
-    target: Array,
-    start: Array,
-) -> Iterator[tuple[Array, Array]]:
-    """Solve apply(x) = target. Yields x and its residual, from the start until it is solved."""
-    point, residual = start, target - apply(start)
-    solved = _ROUNDING * np.vdot(target, target)
-    direction, agreement = np.zeros_like(start), 1.0
+    apply: Callable[[Array], Array], precondition: Callable[[Array], Array], residual: Array
+) -> Iterator[tuple[Array, float]]:
+    """Solve apply(x) = residual from zero. Yields x and the preconditioned squared residual.
+
+    Both x and `residual` are updated in place, since they can be as large as the table.
+    """
+    point, direction = np.zeros_like(residual), precondition(residual)
+    energy = np.vdot(residual, direction)
+    solved = _ROUNDING * energy
     while True:
-        yield point, residual
-        if np.vdot(residual, residual) <= solved:
+        yield point, float(energy)
+        if energy <= solved:
             return
-        scaled = precondition(residual)
-        before, agreement = agreement, float(np.vdot(residual, scaled))
-        direction = scaled + agreement / before * direction
         image = apply(direction)
         curvature = np.vdot(direction, image)
         if curvature <= 0:
             return
-        point = point + agreement / curvature * direction
-        residual = residual - agreement / curvature * image
+        image *= energy / curvature
+        residual -= image
+        point += np.multiply(direction, energy / curvature, out=image)
+        image = precondition(residual)
+        energy, before = np.vdot(residual, image), energy
+        direction *= energy / before
+        direction += image
+
+
+def solve_roughly(
+    iterates: Iterator[tuple[Array, float]], steps: int, *, shrink: float = 0, enough: float = 0
+) -> Array:
+    """Run conjugate gradients until the energy is under `enough`, or `shrink` times its start."""
+    point, energy = next(iterates)
+    enough = max(enough, shrink * energy)
+    for _ in range(steps):
+        if energy <= enough:
+            break
+        point, energy = next(iterates, (point, 0.0))
+    return point
 
 
 def after(steps: int, iterates: Iterable[_Item]) -> _Item:

@@ -16,6 +16,7 @@ from stsrgl.solvers.graph_step import Graphs, Regularisation, first_graphs, refi
 from stsrgl.solvers.moments import Moments
 from stsrgl.solvers.series import Series
 from stsrgl.solvers.signal import SINGLE, Dynamics, SignalSystem
+from stsrgl.solvers.start import first_deviation
 from stsrgl.solvers.weights import noise_variances, outlier_weights, spell_weights
 
 _ROUND_STEPS, _ROUND_ACCURACY = 12, 0.02
@@ -61,6 +62,7 @@ class State:
     belief: Belief
     deviations: tuple[Array, ...]  # posterior draws less the mean
     objective: float
+    next_noise: Array
 
     def fitted(self, series: Series) -> Array:
         return self.belief.signal + series.regressors @ self.model.levels
@@ -79,19 +81,20 @@ def iterate(
     noise_model: NoiseModel,
     fill: Array,
     start: State | None = None,
+    first_precision: Array | None = None,
 ) -> Iterator[State]:
     """Alternate M- and E-steps for ever, from a complete (T, n) `fill`.
 
     `start` is a state for the same gaps, under any settings, whose work is reused.
     """
     lags, counts = regularisation.lags, series.observed.sum(axis=0)
-    levels = series.projector @ fill
+    levels = series.levels_of(fill)
     belief = Belief.plain(series, fill - series.regressors @ levels)
     deviations: tuple[Array, ...] = ()
     if start is None:
         graphs, noise, opening = None, None, 0.1
     else:
-        graphs, noise, opening = start.graphs, start.model.noise, start.model.opening_weight
+        graphs, noise, opening = start.graphs, start.next_noise, start.model.opening_weight
         deviations = start.deviations
         if noise_model.spells:
             belief = replace(belief, step_weights=start.belief.step_weights)
@@ -99,9 +102,12 @@ def iterate(
             belief = replace(belief, reading_factors=start.belief.reading_factors)
     while True:
         steps = np.where(np.arange(len(fill)) < lags, opening, belief.step_weights)
-        moments = Moments.expected(belief.signal, deviations, lags, steps)
+        drawn = deviations or [
+            first_deviation(series.readings, fill, series.perturbations[0].readings)
+        ]
+        moments = Moments.expected(belief.signal, drawn, lags, steps)
         if graphs is None:
-            graphs = first_graphs(moments, series, regularisation)
+            graphs = first_graphs(moments, series, regularisation, first_precision)
         graphs = refined_graphs(moments, graphs, series, regularisation)
         precision = graphs.dynamics.precision
         unexplained = graphs.scatter.diagonal() / (moments.present.diagonal() + 1e-12)
@@ -120,15 +126,15 @@ def iterate(
         residuals = (centred - signal) * series.observed
         objective = _deviance_bound(system, signal, residuals) / counts.sum()
         belief = replace(belief, signal=signal)
-        yield State(model, graphs, belief, deviations, objective)
-
         real = np.einsum("ij,ij->j", weights * residuals, residuals, dtype=float)
         simulated = _simulated_residuals(series, weights, deviations)
-        belief = _reweighted(series, system, belief, residuals, noise, noise_model)
         noise = noise_variances(noise, real, simulated, counts, precision)
-        shift = series.projector @ signal
-        levels = levels + shift
-        belief = replace(belief, signal=signal - series.regressors @ shift)
+        yield State(model, graphs, belief, deviations, objective, noise)
+
+        belief = _reweighted(series, system, belief, residuals, model.noise, noise_model)
+        fill = signal + series.regressors @ levels
+        levels = series.levels_of(fill)
+        belief = replace(belief, signal=fill - series.regressors @ levels)
 
 
 def settled(series: Series, model: Model, belief: Belief) -> Belief:

@@ -19,7 +19,8 @@ from stsrgl.solvers.transition import (
 )
 
 _JITTER = 1e-5  # above the rounding of float32 moments, so that duplicates stay invertible
-_ADMM_STEPS, _FIRST_NEWTON_STEPS = 10, 6
+_ADMM_STEPS = 10
+_FIRST_STEPS, _SIGNED_STEPS = 6, 4  # Newton steps from no edges, and from no negative ones
 _NEAR_PRICE, _FAR_PRICE = 0.35, 2.5  # of an arrow along an edge, and of any other
 _SURE_EDGE_PRICE, _FIRST_EDGE_PRICE = 0.04, 0.25
 _RIDGE_GROWTH = 4.0  # per lag
@@ -48,22 +49,20 @@ class Graphs:
     arrow_chances: Array
 
 
-def first_graphs(moments: Moments, series: Series, regularisation: Regularisation) -> Graphs:
-    """Each sensor's own memory, and edges for what that leaves."""
+def first_graphs(
+    moments: Moments, series: Series, regularisation: Regularisation, precision: Array | None
+) -> Graphs:
+    """Each sensor's own memory, and edges for what that leaves unless a `precision` is given."""
     moments, n = _steadied(moments, series, regularisation.lags), len(moments.present)
     transition = np.zeros_like(moments.cross)
     np.fill_diagonal(transition, moments.cross.diagonal() / moments.past.diagonal()[:n])
     scatter = moments.innovation_scatter(transition)
-    own = np.diag(scatter.diagonal())
-    rough = inverse_and_logdet(0.9 * scatter + 0.1 * own)[0]
-    penalty = _FIRST_EDGE_PRICE * regularisation.edge_penalty / outer_roots(rough)
-    precision = sparse_precision(
-        scatter,
-        penalty / np.sqrt(len(series.readings)),
-        np.linalg.inv(own),
-        False,
-        _FIRST_NEWTON_STEPS,
-    )[0]
+    if precision is None:
+        own = scatter.diagonal()
+        rough = inverse_and_logdet(0.9 * scatter + 0.1 * np.diag(own))[0]
+        price = _FIRST_EDGE_PRICE * regularisation.edge_penalty / np.sqrt(len(series.readings))
+        penalty = price / outer_roots(rough)
+        precision = sparse_precision(scatter, penalty, np.diag(1 / own), False, _FIRST_STEPS)[0]
     undecided = np.full((n, n), 1 - _FIRST_EDGE_PRICE ** (1 / 3))
     dynamics, zeros = Dynamics(transition, precision), np.zeros_like(transition)
     return Graphs(transition, precision, dynamics, scatter, zeros, undecided, zeros)
@@ -97,7 +96,10 @@ def refined_graphs(
 
     price = regularisation.edge_penalty * (_SURE_EDGE_PRICE + (1 - graphs.edge_chances) ** 3)
     penalty = price / outer_roots(precision) / np.sqrt(steps)
-    precision, covariance = sparse_precision(scatter, penalty, precision, regularisation.signed, 1)
+    newly_signed = regularisation.signed and not (np.triu(precision, 1) > 0).any()
+    precision, covariance = sparse_precision(
+        scatter, penalty, precision, regularisation.signed, _SIGNED_STEPS if newly_signed else 1
+    )
     blended = precision
     if regularisation.diffuse_edges:
         trust = n / (n + regularisation.diffuse_edges * steps)

@@ -65,9 +65,8 @@ def signal_step(X: Array, B: Array, Y: Array, M: Array, fidelity: float) -> tupl
         return image
 
     target = fidelity * Y
-    X, residual = after(
-        _SIGNAL_STEPS, conjugate_gradients(apply, lambda R: R / diagonal, target, X)
-    )
+    residual = target - apply(X)
+    X = X + after(_SIGNAL_STEPS, conjugate_gradients(apply, lambda R: R / diagonal, residual))[0]
     return X, float(np.vdot(target, Y - X) - np.vdot(X, residual))
 
 

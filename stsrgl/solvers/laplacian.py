@@ -16,7 +16,8 @@ import numpy as np
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from stsrgl.problem import Array
-from stsrgl.solvers.algebra import conjugate_gradient, inverse_and_logdet, pair_distances
+from stsrgl.solvers.algebra import inverse_and_logdet, pair_distances
+from stsrgl.solvers.descent import conjugate_gradients, solve_roughly
 
 _SHORTEST_STEP = 1e-9
 
@@ -154,8 +155,8 @@ def _direction(
     for _ in range(3):
         remainder = -gradient - hessian(step) if step.any() else -gradient
         # Solve loosely far from the optimum and tightly near it.
-        shrink = min(0.03, residual)
-        step += conjugate_gradient(hessian, precondition, remainder, inner_steps, shrink=shrink)
+        iterates = conjugate_gradients(hessian, precondition, remainder)
+        step += solve_roughly(iterates, inner_steps, shrink=min(0.03, residual))
         crossing = moving & (side * (weight + step) < 0)
         if not crossing.any():
             break

@@ -8,9 +8,11 @@ import numpy as np
 from stsrgl.problem import Array
 from stsrgl.solvers.gap_blocks import GapRuns
 from stsrgl.solvers.signal import SINGLE, Perturbation
+from stsrgl.solvers.start import first_fill
 
 _CELLS_DRAWN = 60_000  # per round; small tables take several draws to come near it
 _MOST_DRAWS = 3
+_ANCHOR = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,9 +67,28 @@ class Series:
         rng = np.random.default_rng(0)
         return [Perturbation.signs(self.readings.shape, rng) for _ in range(count)]
 
+    @cached_property
+    def first_fill(self) -> Array:
+        return first_fill(self.readings)
+
+    def levels_of(self, fill: Array) -> Array:
+        """(m, n) B, by least squares on a complete table.
+
+        In the gaps the fill is pulled a little towards the first one. Without that anchor, the
+        cycles of a sensor with a long gap feed on their own extrapolation and run away.
+        """
+        pull = self.first_fill - fill
+        pull *= ~self.observed
+        return self.projector @ fill + self._anchor * (self.projector @ pull)
+
     def centred(self, levels: Array) -> Array:
         """The readings less B c_t, with zeros in the gaps."""
         return (self._zero_filled - self.regressors @ levels) * self.observed
+
+    @cached_property
+    def _anchor(self) -> Array:
+        missing = 1 - self.observed.mean(axis=0, dtype=SINGLE)
+        return _ANCHOR + (1 - _ANCHOR) * missing**4
 
     @cached_property
     def _zero_filled(self) -> Array:

@@ -13,7 +13,7 @@ from functools import cached_property
 import numpy as np
 
 from stsrgl.problem import Array
-from stsrgl.solvers.algebra import conjugate_gradient
+from stsrgl.solvers.descent import conjugate_gradients, solve_roughly
 from stsrgl.solvers.gap_blocks import GapBlocks, GapRuns
 
 SINGLE = np.float32
@@ -114,8 +114,8 @@ class SignalSystem:
     def solve(self, target: Array, start: Array | None, steps: int, accuracy: float) -> Array:
         """P⁻¹ target, to about `accuracy` conditional standard deviations in each cell."""
         remainder = target.copy() if start is None else target - self.product(start)
-        enough = accuracy**2 * target.size
-        step = conjugate_gradient(self.product, self.precondition, remainder, steps, enough=enough)
+        iterates = conjugate_gradients(self.product, self.precondition, remainder)
+        step = solve_roughly(iterates, steps, enough=accuracy**2 * target.size)
         return step if start is None else np.add(step, start, out=step)
 
     def perturbed(self, noise: Perturbation) -> Array:

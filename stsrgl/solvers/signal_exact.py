@@ -47,6 +47,7 @@ def exact_posterior(
             gain = covariance @ window[size:, :size]
             eliminated.append((covariance, gain, covariance @ target[size:]))
             information = information - window[:size, size:] @ gain
+            information = (information + information.T) / 2  # rounding would grow step by step
             pull = pull - gain.T @ target[size:]
             logdet += block_logdet
 
@@ -62,7 +63,8 @@ def exact_posterior(
             mean[t] = centre[size:] = offset - gain @ later_centre
             spread[size:, :size] = -gain @ later
             spread[:size, size:] = spread[size:, :size].T
-            spread[size:, size:] = covariance - spread[size:, :size] @ gain.T
+            own = covariance - spread[size:, :size] @ gain.T
+            spread[size:, size:] = (own + own.T) / 2
             variance[t] = spread.diagonal()[size:]
         if t + lags < steps:
             joint += step_weights[t + lags] * (spread + np.outer(centre, centre))

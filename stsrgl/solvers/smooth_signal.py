@@ -38,7 +38,10 @@ def recovery_steps(
     def precondition(residual: Array) -> Array:
         return lapack.dpttrs(*factor, residual.ravel())[0].reshape(Y.shape)
 
-    for X, residual in conjugate_gradients(apply, precondition, Y, start.T.copy()):
+    first = start.T.copy()
+    residual = Y - apply(first)
+    for step, _ in conjugate_gradients(apply, precondition, residual):
+        X = first + step
         yield X.T, float(np.vdot(Y, Y - X) - np.vdot(X, residual))
 
 

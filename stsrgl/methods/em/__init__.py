@@ -20,12 +20,16 @@ def _run(problem: Problem, settings: EmSettings) -> Iterator[Snapshot]:
         square = np.zeros((0, 0))  # every column is constant or empty, so the table fills itself
         yield Snapshot(1, problem.readings, square, square[None], progress=1.0, converged=True)
         return
-    model = SingleModel(problem)
+    model, notes = SingleModel(problem), []
+    if model.days is None and any(settings.harmonics.values()):
+        settings = settings.replace(**dict.fromkeys(settings.harmonics, 0))
+        notes.append("The table's index holds no dates or times, so no cycles were fitted.")
     decided = yield from model.choose(settings)
     stages = fit_clusters(model, decided) if sensors > decided.cluster_size else model.fit(decided)
     done = CHOOSING_SHARE if settings.undecided else 0.0
     for snapshot in stages:
-        yield replace(snapshot, progress=done + (1 - done) * (snapshot.progress or 0.0))
+        progress = done + (1 - done) * (snapshot.progress or 0.0)
+        yield replace(snapshot, progress=progress, notes=(*notes, *snapshot.notes))
 
 
 def _posterior(problem: Problem, settings: EmSettings, snapshot: Snapshot) -> Posterior:

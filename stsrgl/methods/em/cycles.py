@@ -33,8 +33,8 @@ def regressors(days: Array | None, steps: int, harmonics: Mapping[str, int]) -> 
         return np.ones((steps, 1), np.float32)
     if days is None:
         raise InputError(
-            "Cycles need dates or times as the table's index. Give it one, or set daily, weekly "
-            "and yearly to 0."
+            "This model has daily, weekly or yearly cycles, so new rows need dates or times as "
+            "their index."
         )
     angles = 2 * np.pi * (np.outer(days, frequencies) % 1)
     return np.column_stack([np.ones(steps), np.cos(angles), np.sin(angles)]).astype(np.float32)

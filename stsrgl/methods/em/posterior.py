@@ -18,6 +18,7 @@ from stsrgl.methods.em.uncertainty import (
     DRAW_ACCURACY,
     DRAW_STEPS,
     error_shape,
+    ignorance,
     reshaped,
     signal_variances,
 )
@@ -49,6 +50,7 @@ def parameters_of(problem: Problem, frame: Frame, run: Run) -> dict[str, Array]:
         "noise": model.noise,
         "opening_weight": np.array(model.opening_weight),
         "error_shape": error_shape(run.series, run.state),
+        "ignorance": ignorance(run.series),
         "fingerprint": _fingerprint(problem),
     }
 
@@ -74,6 +76,7 @@ class ModelPosterior:
         self._frame = Frame(**parameters_under(parameters, "frame"))
         self._transform = Transform(**parameters_under(parameters, "transform"))
         self._error_shape = (settings.interval_scale or 1) * parameters["error_shape"]
+        self._widening = np.sqrt(parameters["ignorance"]).astype(SINGLE)
         self._model = Model(
             Dynamics(**parameters_under(parameters, "dynamics")),
             parameters["levels"],
@@ -95,15 +98,11 @@ class ModelPosterior:
         return self._leave(self._mean)
 
     def quantile(self, probability: float) -> Array:
-        return self._leave(
-            self._mean + reshaped(ndtri(probability), self._error_shape) * self._spread
-        )
+        return self._at_rank(ndtri(probability))
 
     def draws(self, count: int, seed: int) -> Iterator[Array]:
         rng = np.random.default_rng([2, seed])
-        for _ in range(count):
-            scores = reshaped(self._reading_deviation(rng) / self._spread, self._error_shape)
-            yield self._leave(self._mean + scores * self._spread)
+        return (self._at_rank(self._reading_deviation(rng) / self._spread) for _ in range(count))
 
     def surprise(self) -> Array:
         weights = np.where(self._series.observed, self._system.reading_weights, np.nan)
@@ -138,6 +137,10 @@ class ModelPosterior:
     @cached_property
     def _spread(self) -> Array:
         return np.sqrt(self._variances + self._model.noise).astype(SINGLE)
+
+    def _at_rank(self, normal: Array | float) -> Array:
+        errors = reshaped(normal, self._error_shape) * self._widening * self._spread
+        return self._leave(self._mean + errors)
 
     def _reading_deviation(self, rng: np.random.Generator) -> Array:
         target = self._system.perturbed(Perturbation.normal(self._mean.shape, rng))

@@ -11,7 +11,6 @@ from stsrgl.methods.em.transform import Transform
 from stsrgl.problem import Array
 from stsrgl.solvers.em import State, iterate, settled
 from stsrgl.solvers.series import Series
-from stsrgl.solvers.start import first_fill
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,22 +35,29 @@ class Run:
 
 
 def rounds(
-    readings: Array, days: Array | None, settings: EmSettings, start: Run | Array | None = None
+    readings: Array,
+    days: Array | None,
+    settings: EmSettings,
+    start: Run | None = None,
+    *,
+    fill: Array | None = None,
+    precision: Array | None = None,
 ) -> Iterator[Run]:
-    """Rounds of EM, for ever. `start` is a fill, or a run on these readings at any settings."""
-    earlier = start if isinstance(start, Run) else None
-    if earlier and (earlier.settings.power, earlier.settings.harmonics) == (
-        settings.power,
-        settings.harmonics,
-    ):
-        transform, series = earlier.transform, earlier.series
-        fill = earlier.state.fitted(series)
+    """Rounds of EM, for ever.
+
+    `start` is a run on these readings at any settings. Without one, a `fill` and a `precision`
+    from an earlier result give a head start.
+    """
+    shaping = (settings.power, settings.harmonics)
+    if start and (start.settings.power, start.settings.harmonics) == shaping:
+        transform, series = start.transform, start.series
+        fill = start.state.fitted(series)
     else:
         transform = Transform.of(readings, settings.power or 1.0)
         cycles = regressors(days, len(readings), settings.harmonics)
         series = Series(transform.forward(readings), cycles)
-        given = start.fill() if isinstance(start, Run) else start
-        fill = first_fill(series.readings) if given is None else transform.forward(given)
-    state = earlier.state if earlier else None
-    states = iterate(series, settings.regularisation, settings.noise_model, fill, state)
+        fill = start.fill() if start else fill
+        fill = series.first_fill if fill is None else transform.forward(fill)
+    state = start.state if start else None
+    states = iterate(series, settings.regularisation, settings.noise_model, fill, state, precision)
     return (Run(settings, transform, series, state) for state in states)

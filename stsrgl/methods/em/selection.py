@@ -15,8 +15,8 @@ from stsrgl.data.holdout import gap_shaped
 from stsrgl.methods.em.cycles import evident_harmonics
 from stsrgl.methods.em.run import Run, rounds
 from stsrgl.methods.em.settings import EmSettings
-from stsrgl.methods.em.transform import is_skewed
-from stsrgl.methods.em.uncertainty import error_shape, interval_scale, signal_variances
+from stsrgl.methods.em.transform import is_skewed, skewness
+from stsrgl.methods.em.uncertainty import error_shape, ignorance, interval_scale, signal_variances
 from stsrgl.problem import Array
 from stsrgl.solvers.descent import after
 from stsrgl.solvers.em import system_of
@@ -38,8 +38,11 @@ _OPENING_ROUNDS, _TRIAL_ROUNDS = 4, 2
 _MARGIN = 0.002  # the gain that a challenger needs, as a share of the error
 _DOUBT = 0.5  # and in standard errors
 _SIGNED_MARGIN = 0.02  # negative edges are harder to read, so they must earn more
+_NOISE_MARGIN = 0.005  # and so must calling more of the readings noise
 _MOST_SENSORS, _MOST_CELLS, _WINDOWS = 300, 1_000_000, 8
-_STAGES = 7
+_NOISE_SHARES = (0.65, 0.9)  # of a reading's standard deviation given all the others
+_PLAINLY_SKEWED = 1.0
+_STAGES = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +59,8 @@ def choose(readings: Array, days: Array | None, given: EmSettings) -> Iterator[S
     open_names = set(given.undecided)
     related = readings[:, _related_sensors(readings)]
     guesses = {**_FIRST_GUESS, **evident_harmonics(days, first_fill(related))}
+    if np.median(np.abs(skewness(related))) > _PLAINLY_SKEWED:
+        guesses["power"] = 0.5
     settings = given.replace(**{name: guesses[name] for name in open_names & guesses.keys()})
     trial = _Trial.of(related, days)
     shown = trial.visible.shape == readings.shape
@@ -78,7 +83,10 @@ def choose(readings: Array, days: Array | None, given: EmSettings) -> Iterator[S
             if trial.beats(challenger, leader):
                 leader = challenger
 
-    leader = trial.advance(leader, leader.settings).settled()
+    leader = trial.advance(leader, leader.settings)
+    if "noise" in open_names and trial.is_large_enough:
+        leader = _noisiest_winner(trial, leader)
+    leader = leader.settled()
     found = {"noise": float(f"{np.clip(leader.noise_level(), 1e-4, 10):.3g}")}
     if "interval_scale" in open_names:
         found["interval_scale"] = trial.interval_scale(leader)
@@ -86,17 +94,32 @@ def choose(readings: Array, days: Array | None, given: EmSettings) -> Iterator[S
     yield Standing(decided, 1.0, leader if shown else None)
 
 
+def _noisiest_winner(trial: "_Trial", leader: Run) -> Run:
+    """EM finds small noise by itself but creeps towards large, so large levels are tried."""
+    system = system_of(leader.series, leader.state.model, leader.state.belief)
+    unpredictable = 1 / np.median(system.prior_diagonal, axis=0) + leader.state.model.noise
+    ceiling = np.exp(np.log(unpredictable).mean() / 2)
+    for share in _NOISE_SHARES:
+        noisier = leader.settings.replace(noise=float(np.clip(share * ceiling, 1e-4, 10)))
+        challenger = trial.advance(trial.advance(leader, noisier), noisier)
+        if not trial.beats(challenger, leader):
+            break
+        leader = challenger
+    return leader
+
+
 def _challenges(stage: int, now: Any, skewed: bool) -> list[dict[str, Any]]:
     """The changes to try at each stage, with the likeliest large gains first."""
     edges, arrows = now.diffuse_edges, now.diffuse_arrows
     no_yearly = [{"yearly": now.yearly - 1}] if now.yearly in (1, 2) else []
     stages: list[list[dict[str, Any]]] = [
-        [{"power": 0.5}] if skewed else [],
+        [{"power": 0.5}, {"power": 1.0}] if skewed else [],
+        [{"structure": "signed"}],
         [
             {"diffuse_edges": 0.02, "diffuse_arrows": 0.1},
             {"diffuse_edges": 0.5, "diffuse_arrows": 0.4},
         ],
-        [{"lags": 2}, {"structure": "signed"}],
+        [{"lags": 2}],
         [{"alpha1": 1.0}, {"alpha1": 4.0}],
         [{"lags": 3}] * (now.lags == 2) + [{"diffuse_edges": 5 * edges}] * (edges > 0),
         [
@@ -104,7 +127,7 @@ def _challenges(stage: int, now: Any, skewed: bool) -> list[dict[str, Any]]:
             *[{"power": 0.3}] * (now.power == 0.5),
             *no_yearly,
         ],
-        [{"spells": False}, {"heavy_tails": False}],
+        [{"spells": False}, {"heavy_tails": False}, {"daily": 0, "weekly": 0, "yearly": 0}],
     ]
     return stages[stage]
 
@@ -139,15 +162,14 @@ class _Trial:
         return after(_TRIAL_ROUNDS, rounds(self.visible, self.days, settings, start))
 
     def beats(self, challenger: Run, leader: Run) -> bool:
-        new, old = (np.abs(run.fill()[self.cells] - self.truth) for run in (challenger, leader))
+        errors = [np.abs(run.fill()[self.cells] - self.truth) for run in (challenger, leader)]
         # Errors at one sensor go together, so the sensors are the independent trials.
-        gains = np.bincount(self.cells[1], old - new)
+        gains = np.bincount(self.cells[1], errors[1] - errors[0])
         doubt = _DOUBT * np.sqrt(len(gains)) * gains.std()
-        harder = (challenger.settings.structure, leader.settings.structure) == (
-            "signed",
-            "laplacian",
-        )
-        return bool(gains.sum() > max(doubt, (_SIGNED_MARGIN if harder else _MARGIN) * old.sum()))
+        new, old = challenger.settings, leader.settings
+        margin = _SIGNED_MARGIN if (new.structure, old.structure) == ("signed", "laplacian") else 0
+        margin = max(margin, _MARGIN if new.noise == old.noise else _NOISE_MARGIN)
+        return bool(gains.sum() > max(doubt, margin * errors[1].sum()))
 
     def interval_scale(self, run: Run) -> float:
         if not self.is_large_enough:
@@ -155,6 +177,7 @@ class _Trial:
         model = run.state.model
         system = system_of(run.series, model, run.state.belief)
         spread = np.sqrt(signal_variances(system, draws=8) + model.noise)
+        spread *= np.sqrt(ignorance(run.series))
         truth = self.visible.copy()
         truth[self.cells] = self.truth
         errors = run.transform.forward(truth) - run.state.fitted(run.series)

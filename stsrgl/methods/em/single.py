@@ -40,25 +40,36 @@ class SingleModel:
         """Show the race, and return the settings with nothing left open."""
         if not settings.undecided:
             return settings
+        shown, before = Snapshot(), None
         for standing in choose(self.readings, self.days, settings):
-            shown = (
-                self._snapshot(standing.run) if standing.run else Snapshot(next(self.iterations))
+            if standing.run and standing.run is not before:
+                shown = replace(
+                    self._snapshot(standing.run), changes=_changes(standing.run, before)
+                )
+                before = standing.run
+            yield replace(
+                shown,
+                iteration=next(self.iterations),
+                stage=CHOOSING,
+                progress=CHOOSING_SHARE * standing.progress,
+                settings=standing.settings,
             )
-            progress = CHOOSING_SHARE * standing.progress
-            yield replace(shown, stage=CHOOSING, progress=progress, settings=standing.settings)
         return standing.settings
 
     def fit(self, settings: EmSettings) -> Iterator[Snapshot]:
-        warm = None if self.problem.start is None else self.problem.start.signal
-        start = None if warm is None else self.frame.enter(warm)
         before = None
-        for done, run in enumerate(rounds(self.readings, self.days, settings, start), start=1):
-            changes: dict[str, float] = {} if before is None else _changes(run, before)
+        for done, run in enumerate(self._rounds(settings), start=1):
+            changes = _changes(run, before)
             converged = done >= _FEWEST_ROUNDS and max(changes.values()) < settings.tol
             if converged or done == settings.max_iter:
                 break
             progress = float(1 - np.exp(-2 * done / min(_USUAL_ROUNDS, settings.max_iter)))
-            yield replace(self._snapshot(run), changes=changes, progress=progress)
+            yield replace(
+                self._snapshot(run),
+                iteration=next(self.iterations),
+                changes=changes,
+                progress=progress,
+            )
             before = run
         run = run.settled()
         advice = (
@@ -67,11 +78,19 @@ class SingleModel:
         )
         yield replace(
             self._snapshot(run, final=True),
+            iteration=next(self.iterations),
             changes=changes,
             progress=1.0,
             converged=converged,
             notes=() if converged else (advice,),
         )
+
+    def _rounds(self, settings: EmSettings) -> Iterator[Run]:
+        start, order = self.problem.start, self.frame.order
+        if start is None or start.signal is None or start.precision is None:
+            return rounds(self.readings, self.days, settings)
+        fill, precision = self.frame.enter(start.signal), start.precision[np.ix_(order, order)]
+        return rounds(self.readings, self.days, settings, fill=fill, precision=precision)
 
     def _snapshot(self, run: Run, final: bool = False) -> Snapshot:
         graphs, frame = run.state.graphs, self.frame
@@ -81,7 +100,6 @@ class SingleModel:
         has_signal = final or self.readings.size <= _LIVE_CELLS
         fill = run.fill() if has_signal else None
         return Snapshot(
-            next(self.iterations),
             signal=None if fill is None else frame.leave(fill),
             laplacian=laplacian,
             transitions=frame.unsort_square(transitions) * (frame.scale[:, None] / frame.scale),
@@ -103,14 +121,17 @@ class SingleModel:
         return self.frame.unsort(nonnegative_sensors(self.readings, zero))
 
 
-def _changes(run: Run, before: Run) -> dict[str, float]:
+def _changes(run: Run, before: Run | None) -> dict[str, float]:
     """The graphs' relative changes, and the fills' movement relative to their uncertainty."""
+    if before is None:
+        return {}
     new, old = run.state.graphs, before.state.graphs
     moved = np.linalg.norm(run.state.fitted(run.series) - before.state.fitted(before.series))
     # On noise the arrows are all but zero, and their relative change means nothing.
-    anchor = np.eye(*new.transition.shape)
+    n = len(new.precision)
+    arrows = [each.transition[:, :n] + np.eye(n) for each in (new, old)]
     return {
         "signal": float(moved / (np.linalg.norm(run.state.deviations[0]) + 1e-12)),
-        "transition": relative_change(new.transition + anchor, old.transition + anchor),
+        "transition": relative_change(*arrows),
         "laplacian": relative_change(new.precision, old.precision),
     }

@@ -7,7 +7,7 @@ import numpy as np
 from stsrgl.problem import Array
 
 _KNEE = 0.15  # standard deviations; below the knee the curve goes on as a straight line
-_LEAST_SKEW = 0.5
+_LEAST_SKEW, _FEWEST_READINGS = 0.5, 15
 
 
 def skewness(standardised: Array) -> Array:
@@ -15,7 +15,8 @@ def skewness(standardised: Array) -> Array:
     clipped = np.clip(standardised, -4, 4)
     clipped = clipped - np.nanmean(clipped, axis=0)
     squares = clipped * clipped
-    return np.nanmean(squares * clipped, axis=0) / (np.nanmean(squares, axis=0) + 1e-12) ** 1.5
+    skew = np.nanmean(squares * clipped, axis=0) / (np.nanmean(squares, axis=0) + 1e-12) ** 1.5
+    return skew * ((~np.isnan(clipped)).sum(axis=0) >= _FEWEST_READINGS)
 
 
 def is_skewed(standardised: Array) -> Array:

@@ -30,6 +30,14 @@ def signal_variances(system: SignalSystem, draws: int | None = None) -> Array:
     return system.variances(noises, DRAW_STEPS, DRAW_ACCURACY)
 
 
+def ignorance(series: Series) -> Array:
+    """(n,) the factor on each sensor's variances for having learned it from few readings."""
+    counts = series.observed.sum(axis=0)
+    # Akaike's final prediction error, for a sensor's level, cycles, memory and scale.
+    fitted = series.regressors.shape[1] + 2
+    return (counts + fitted) / np.maximum(counts - fitted, 1 + counts / 4)
+
+
 def error_shape(series: Series, state: State) -> Array:
     """The standardised error at each rank of a normal grid, from leaving out one reading at a time.
 
