@@ -15,6 +15,8 @@ _READING = """
   proof of a cause. The method never sees the coordinates.
 - **The series** shows what the method was given in grey, what was hidden from it in orange, and its
   fills in blue. Only readings hidden on purpose are scored; those that were really missing are not.
+- **The curves** follow the run. The default method first tries out settings, so its objective may
+  rise until the break in the line, where the final fit begins.
 - **The graph scores** count entries under 5% of the largest as absent.
 - Click a sensor to open it, and shift-click to add it. The address bar holds this view's data,
   damage and settings, so a link to a sample or to synthetic data gives everyone the same result.

@@ -57,9 +57,12 @@ def matrices(frame: Frame, sensors: pd.Index) -> list[Spec | None]:
     ]
 
 
-def pulse(fit: Fit, column: int) -> Spec:
-    """Every sensor's answer, step by step, to a poke at one."""
+def pulse(fit: Fit, column: int | None) -> Spec:
+    """Every sensor's answer, step by step, to a poke at one, by default the strongest leader."""
     transitions = [matrix.to_numpy() for matrix in fit.transitions.values()]
+    if column is None:
+        sizes = np.abs(transitions[0])
+        column = int((sizes.sum(axis=0) - sizes.diagonal()).argmax())
     response = impulse_response(transitions, column, _PULSE_STEPS)
     return {"source": column, "steps": list(response.astype(np.float32))}
 

@@ -60,7 +60,8 @@ class Picture:
             **self._of_the_whole_run(),
         }
         newest_first = [
-            self._frame(frame, newest=frame is frames[-1]) for frame in reversed(frames)
+            self._frame(frame, newest=frame is frames[-1], on_show=at == ask.frame)
+            for at, frame in reversed(list(enumerate(frames)))
         ]
         return picture | {"frames": newest_first[::-1]}
 
@@ -90,8 +91,8 @@ class Picture:
         offered |= {"pin": bool(self._pin), "field": True}
         return [view for view, available in offered.items() if available]
 
-    def _frame(self, frame: Frame, newest: bool) -> Spec:
-        name = partial(self._parts.name, urgent=newest)
+    def _frame(self, frame: Frame, newest: bool, on_show: bool = False) -> Spec:
+        name = partial(self._parts.name, urgent=newest or on_show)
         final = newest and not self._progress.active
         return {
             "iteration": frame.iteration,
@@ -132,7 +133,7 @@ class Picture:
                 ("field", last), lambda: signals.field(fit, self._run.dataset)
             )
         if fit.snapshot.transitions is not None:
-            poked = ask.sensors[0]
+            poked = ask.selected if ask.selected in ask.sensors else None
             described["pulse"] = name(("pulse", last, poked), lambda: networks.pulse(fit, poked))
         if ask.cell and film.band:
             work = partial(signals.sources_of, fit, self._run.dataset, *ask.cell)

@@ -103,7 +103,14 @@ def field(fit: Fit, dataset: Dataset) -> Spec:
         "low": low,
         "unit": (high - low) / _LEVELS,
         "scale": {"colorscale": theme.SEQUENTIAL, "cmin": low, "cmax": high},
-        "colorbar": {"thickness": 8, "outlinewidth": 0, "len": 0.8, "x": 0.9, "title": title},
+        "colorbar": {
+            "thickness": 8,
+            "outlinewidth": 0,
+            "len": 0.58,
+            "y": 0.3,
+            "x": 0.9,
+            "title": title,
+        },
     }
 
 

@@ -26,7 +26,9 @@ class Ask:
     idle: bool = False  # nobody is waiting for this reply
     stage: str = ""
     view: str = "learned"
+    frame: int | None = None  # the one on show, unless it is the newest
     sensors: list[int] = field(default_factory=list)
+    selected: int | None = None
     window: list[Any] | None = None  # the series' x range, as Plotly gives it
     cell: list[int] | None = None  # row and column
     draw: int = 0

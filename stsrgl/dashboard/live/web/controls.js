@@ -66,5 +66,5 @@ export function drawControls(view) {
     view.perNode < ALL_EDGES ? `${view.perNode} per sensor` : "all edges";
   dom.poke.hidden = picture.view !== "learned";
   dom.poke.disabled = !picture.pulse;
-  dom.poke.title = `Nudge ${view.stage.names[picture.sensors[0]]}, and watch the arrows carry it on`;
+  dom.poke.title = `Nudge ${view.selected === null ? "the strongest leader" : "the selected sensor"}, and watch the arrows carry it on`;
 }

@@ -39,6 +39,8 @@ export function pulseAt(tick, pulse, graph, stage) {
     colour: colour(flow[at]),
   }));
   const largest = (100 * largestElsewhere(after)).toPrecision(2);
-  const caption = `Step ${step + 1} after poking ${stage.names[pulse.source]}: others move by up to ${Number(largest)}% of it.`;
+  const effect =
+    peak > 1e-9 ? `others move by up to ${Number(largest)}% of it` : "it leads no other sensor";
+  const caption = `Step ${step + 1} after poking ${stage.names[pulse.source]}: ${effect}.`;
   return { edges, marks: [...glow, ...sparks], caption: [caption] };
 }

@@ -29,7 +29,11 @@ export class View {
     this.dom = Object.fromEntries(
       [...root.querySelectorAll("[data-is]")].map((each) => [each.dataset.is, each]),
     );
-    this.link = new Link(() => this.wishes);
+    this.link = new Link(() => ({
+      ...this.wishes,
+      frame: this.iterations.position,
+      selected: this.selected,
+    }));
     [this.iterations, this.time, this.pulse] = [170, 140, 40].map(
       (pace) => new Player(pace, () => this.redraw()),
     );
