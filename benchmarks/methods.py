@@ -5,13 +5,12 @@ one of the package's own methods takes over two yardsticks, or the solver leads 
 """
 
 import sys
-import time
-from collections.abc import Callable
 from functools import partial
 
 import pandas as pd
 
 import stsrgl
+from benchmarks.timing import best_seconds
 from benchmarks.yardstick import yardstick_seconds
 from stsrgl.data.damage import Damage, damage
 from stsrgl.data.synthetic import FAMILIES, Synthetic, generate
@@ -24,22 +23,12 @@ from stsrgl.solvers.laplacian import newton_steps
 MOST_YARDSTICKS, LEAST_LEAD = 2, 10
 AT_OPTIMUM = 1e-6  # optimality residual
 NEAR_OPTIMUM = 1e-4  # difference in the objective
-# scikit-learn's code, and the estimator whose selection benchmarks.speed measures.
+# scikit-learn's code, and the estimator whose selection benchmarks.accuracy measures.
 NOT_BOUND = ("iterative-imputer", DEFAULT_METHOD)
 
 
 def paper_table(family: str) -> pd.DataFrame:
     return damage(generate(Synthetic(family=family)).values, Damage()).table
-
-
-def best_seconds(job: Callable[[], object], repeats: int = 3) -> float:
-    """The quickest of a few runs, which leaves out imports and most disturbances."""
-    times = []
-    for _ in range(repeats):
-        started = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - started)
-    return min(times)
 
 
 def time_methods() -> bool:

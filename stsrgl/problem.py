@@ -104,17 +104,24 @@ class Scaling:
 
     @classmethod
     def of(cls, table: pd.DataFrame, standardize: bool) -> "Scaling":
-        lowest, highest = table.min().to_numpy(), table.max().to_numpy()
+        values = table.to_numpy()
+        lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
         has_readings = ~np.isnan(lowest)
         if not standardize:
             return cls(np.where(has_readings, 0.0, np.nan), np.ones(len(lowest)), has_readings)
         varies = highest > lowest
         # Dividing by the size first keeps the squares from overflowing or vanishing.
         size = np.where(varies, np.maximum(np.abs(lowest), np.abs(highest)), 1.0)
-        shrunk = table / size
-        center = np.where(varies, shrunk.mean().to_numpy() * size, lowest)
-        scale = np.where(varies, shrunk.std(ddof=0).to_numpy() * size, 1.0)
-        return cls(center, scale, varies)
+        missing, shrunk = np.isnan(values), values / size
+        counts = np.maximum(len(values) - missing.sum(axis=0), 1)
+        np.putmask(shrunk, missing, 0)
+        mean = shrunk.sum(axis=0) / counts
+        shrunk -= mean
+        shrunk *= ~missing
+        spread = np.sqrt(np.einsum("ij,ij->j", shrunk, shrunk) / counts)
+        return cls(
+            np.where(varies, mean * size, lowest), np.where(varies, spread * size, 1), varies
+        )
 
     def problem(self, table: pd.DataFrame) -> Problem:
         center, scale = self.center[self.modelled], self.scale[self.modelled]

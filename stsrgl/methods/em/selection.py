@@ -181,7 +181,10 @@ class _Trial:
         truth = self.visible.copy()
         truth[self.cells] = self.truth
         errors = run.transform.forward(truth) - run.state.fitted(run.series)
-        return interval_scale((errors / spread)[self.cells], error_shape(run.series, run.state))
+        scale = interval_scale((errors / spread)[self.cells], error_shape(run.series, run.state))
+        # What exceeds 1 is mostly overfitting, and the final fit has more pairs of readings.
+        kept = run.series.observed.sum() / (run.series.observed.sum() + len(self.truth))
+        return round(float(scale - max(scale - 1, 0) * (1 - kept**2)), 3)
 
 
 def _related_sensors(readings: Array) -> Array | slice:

@@ -66,4 +66,4 @@ def interval_scale(scores: Array, shape: Array) -> float:
     lower, upper = reshaped(ndtri(np.array([1 - _ANCHOR, 1 + _ANCHOR]) / 2), shape)
     rank = min(_ANCHOR * (1 + 1 / len(scores)), 1)  # conformal: with few scores, err wide
     needed = np.quantile(np.maximum(scores / lower, scores / upper), rank)
-    return round(float(np.clip(needed, *_SCALE_RANGE)), 3)
+    return float(np.clip(needed, *_SCALE_RANGE))
