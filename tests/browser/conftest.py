@@ -37,8 +37,11 @@ def fresh_server(browser):
 
 
 @pytest.fixture
-def new_page(browser):
-    """Call it, with any Playwright context options, for another visitor's tab."""
+def new_page(browser, fresh_server):
+    """Call it, with any Playwright context options, for another visitor's tab.
+
+    It asks for `fresh_server` only so that tabs close before their servers do.
+    """
     contexts, faults = [], []
 
     def is_outside(url):
