@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from stsrgl.data.damage import runs_of
+from stsrgl.data.damage import cells_of_runs, runs_of
 from stsrgl.problem import Array
 
 _FEWEST_KEPT = 5  # readings that every sensor keeps
-_ROUNDS = 40
+_ROUNDS, _MOST_COPIES = 20, 1000
 
 
 def gap_shaped(observed: Array, share: float, rng: np.random.Generator) -> Array:
@@ -21,16 +21,16 @@ def gap_shaped(observed: Array, share: float, rng: np.random.Generator) -> Array
     hidden = np.zeros_like(observed)
     gaps = ~observed & observed.any(axis=0)
     # Whole stretches are taken or left together, each about as long as a long gap.
-    lengths = runs_of(gaps)[2]
+    real = runs_of(gaps)
+    lengths = real[2]
     stretch = int(np.clip(4 * (lengths**2).sum() / max(lengths.sum(), 1), 1, max(1, steps // 4)))
     for attempt in range(_ROUNDS):
         lacking = wanted - hidden.sum()
         if lacking < max(0.1 * wanted, 0.5):
             break
         if gaps.any() and attempt < _ROUNDS - 1:
-            pattern = np.roll(gaps, rng.integers(1, max(steps, 2)), axis=0)
-            if attempt:  # further copies go to other sensors, or the worst would lose everything
-                pattern = pattern[:, rng.permutation(sensors)]
+            copies = min(int(np.ceil(lacking / gaps.sum())), _MOST_COPIES)
+            pattern = _copies(real, observed.shape, copies, attempt == 0, rng)
         else:
             pattern = rng.random(observed.shape) < lacking / observed.sum()
         sensor, first, length = runs_of(pattern)
@@ -43,3 +43,24 @@ def gap_shaped(observed: Array, share: float, rng: np.random.Generator) -> Array
             candidates &= cells.T <= np.quantile(cells.T[candidates], lacking / candidates.sum())
         hidden |= candidates & (candidates.cumsum(axis=0) <= allowance - hidden.sum(axis=0))
     return hidden
+
+
+def _copies(
+    runs: tuple[Array, Array, Array],
+    shape: tuple[int, ...],
+    copies: int,
+    keep_sensors: bool,
+    rng: np.random.Generator,
+) -> Array:
+    """The union of copies of the runs, each slid in time and wrapped round the end.
+
+    All but perhaps the first go to other sensors, or the worst sensor would lose everything.
+    """
+    (sensor, first, length), (steps, sensors) = runs, shape
+    places = rng.permuted(np.tile(np.arange(sensors), (copies, 1)), axis=1)
+    if keep_sensors:
+        places[0] = np.arange(sensors)
+    first = (first + rng.integers(1, max(steps, 2), (copies, 1))) % steps
+    wrapped = np.concatenate([first, first - steps]).ravel()
+    sensor, length = np.tile(places[:, sensor].ravel(), 2), np.tile(length, 2 * copies)
+    return cells_of_runs(shape, sensor, wrapped, length)

@@ -33,7 +33,10 @@ def test_outages_blackouts_and_deaths_have_their_shapes():
     assert list(first + length) == [1000, 1000]
 
 
-@pytest.mark.parametrize("recipe", [Damage(0.8), INTACT.replace(outages=0.2, gap_length=30)])
+@pytest.mark.parametrize(
+    "recipe",
+    [Damage(0.8), *(INTACT.replace(outages=share, gap_length=30) for share in (0.2, 0.001))],
+)
 def test_held_out_readings_look_like_the_real_gaps(recipe):
     gaps = damage(TRUTH, recipe).hidden
     hidden = gap_shaped(~gaps, 0.1, np.random.default_rng(0))

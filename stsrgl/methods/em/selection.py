@@ -41,6 +41,7 @@ _SIGNED_MARGIN = 0.02  # negative edges are harder to read, so they must earn mo
 _NOISE_MARGIN = 0.005  # and so must calling more of the readings noise
 _MOST_SENSORS, _MOST_CELLS, _WINDOWS = 300, 1_000_000, 8
 _NOISE_SHARES = (0.65, 0.9)  # of a reading's standard deviation given all the others
+_USUAL_SCALE = 1.2
 _PLAINLY_SKEWED = 1.0
 _STAGES = 8
 
@@ -182,9 +183,9 @@ class _Trial:
         truth[self.cells] = self.truth
         errors = run.transform.forward(truth) - run.state.fitted(run.series)
         scale = interval_scale((errors / spread)[self.cells], error_shape(run.series, run.state))
-        # What exceeds 1 is mostly overfitting, and the final fit has more pairs of readings.
+        # A large scale is mostly overfitting, and the final fit has more pairs of readings.
         kept = run.series.observed.sum() / (run.series.observed.sum() + len(self.truth))
-        return round(float(scale - max(scale - 1, 0) * (1 - kept**2)), 3)
+        return round(float(scale - max(scale - _USUAL_SCALE, 0) * (1 - kept**2)), 3)
 
 
 def _related_sensors(readings: Array) -> Array | slice:

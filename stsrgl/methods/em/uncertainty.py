@@ -15,6 +15,7 @@ _CELLS_DRAWN, _FEWEST_DRAWS, _MOST_DRAWS = 2_000_000, 12, 48
 _ANCHOR = 0.9  # the level at which intervals are matched to hidden readings
 _NORMAL_GRID = np.linspace(-3.9, 3.9, 157)
 _PRIOR_DEGREES, _PRIOR_READINGS = 5, 50  # a short table's errors are taken to be Student-t
+_SCORES_PER_TRIAL = 8
 _SCALE_RANGE = (0.25, 10.0)
 
 
@@ -64,6 +65,7 @@ def reshaped(normal: Array | float, shape: Array) -> Array:
 def interval_scale(scores: Array, shape: Array) -> float:
     """The factor on `shape` whose 90% interval holds 90% of the errors at hidden readings."""
     lower, upper = reshaped(ndtri(np.array([1 - _ANCHOR, 1 + _ANCHOR]) / 2), shape)
-    rank = min(_ANCHOR * (1 + 1 / len(scores)), 1)  # conformal: with few scores, err wide
+    # The conformal rank errs wide when scores are few. Neighbouring ones count as fewer still.
+    rank = min(_ANCHOR * (1 + _SCORES_PER_TRIAL / len(scores)), 0.98)
     needed = np.quantile(np.maximum(scores / lower, scores / upper), rank)
     return float(np.clip(needed, *_SCALE_RANGE))
