@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -24,25 +24,36 @@ class Server:
     pid: int
 
 
-@contextmanager
 def serve(
     script: Path = ROOT / "app.py", env: Mapping[str, str] | None = None, log: IO[str] | None = None
-) -> Iterator[Server]:
+) -> AbstractContextManager[Server]:
     """Run a Streamlit script, with `env` added to the environment."""
     port = free_port()
     command = [sys.executable, "-m", "streamlit", "run", str(script), f"--server.port={port}"]
+    return listening([*command, "--server.headless=true"], port, ROOT, env, log)
+
+
+@contextmanager
+def listening(
+    command: list[str],
+    port: int,
+    cwd: Path,
+    env: Mapping[str, str] | None = None,
+    log: IO[str] | None = None,
+) -> Iterator[Server]:
+    """Start a server, wait until it answers on `port`, and stop it afterwards."""
     process = subprocess.Popen(
-        [*command, "--server.headless=true"],
-        cwd=ROOT,
+        command,
+        cwd=cwd,
         env={**os.environ, **(env or {})},
         stdout=log or subprocess.DEVNULL,
         stderr=log,
     )
     try:
         deadline = time.monotonic() + 120
-        while not _listening(port):
+        while not _answers(port):
             if process.poll() is not None or time.monotonic() > deadline:
-                raise RuntimeError(f"{script} did not start.")
+                raise RuntimeError(f"This did not start: {' '.join(command)}")
             time.sleep(0.1)
         yield Server(f"http://127.0.0.1:{port}", process.pid)
     finally:
@@ -78,6 +89,6 @@ def free_port() -> int:
     raise RuntimeError(f"No free port from {first} on.")
 
 
-def _listening(port: int) -> bool:
+def _answers(port: int) -> bool:
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0

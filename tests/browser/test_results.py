@@ -73,10 +73,10 @@ def test_an_epa_download_is_filled_exported_and_opened_again(
     page.goto(f"{server}/data")
     page.locator("input[type=file]").first.set_input_files(epa_download)
     expect(page.get_by_text("How it was read")).to_be_visible()
-    source = page.get_by_test_id("stSidebar").get_by_role("combobox").first
-    expect(source).to_have_value(f"Your file: {epa_download.name}")
     page.get_by_role("link", name="Results").click()
     expect(page.get_by_text(VERDICT)).to_contain_text("less error than interpolation")
+    source = page.get_by_test_id("stSidebar").get_by_role("combobox").first
+    expect(source).to_have_value(f"Your file: {epa_download.name}")
     expect(page.get_by_text("Do the intervals hold?")).to_be_visible()
 
     for label, value in (("Limit", "15"), ("Longest gap to fill", "10")):
