@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from scipy.spatial.distance import pdist, squareform
 
 from stsrgl.experiments.lessons.setup import Outcome
 from stsrgl.experiments.lessons.smoothness import NODES, RAMP, Pair, Signal
@@ -19,11 +20,31 @@ _SIGNED = [[0, theme.ORANGE], [0.5, "#e4e7eb"], [1, theme.SKY]]
 
 
 def enlarged(figure: go.Figure, height: int) -> go.Figure:
-    """Larger type and heavier edges for one of the shared figures."""
-    for trace in figure.select_traces(lambda trace: trace.name in ("positive", "negative")):
-        trace.line.width *= 1.4
-    figure.update_annotations(font_size=_FONT - 2).update_traces(cliponaxis=False)
+    """One of the shared figures in larger type."""
     return figure.update_layout(height=height, font_size=_FONT - 2, legend_font_size=_FONT - 2)
+
+
+def enlarged_network(figure: go.Figure, names: Sequence[str], height: int) -> go.Figure:
+    """A shared graph figure with heavier links, short labels, and its count underneath."""
+    for links in figure.select_traces(lambda trace: trace.name in ("positive", "negative")):
+        links.line.width *= 1.3
+        if links.mode == "markers":
+            links.marker.size = np.multiply(links.marker.size, 1.6)
+    dots = figure.data[-1]
+    dots.update(text=[theme.escape(name) for name in names], cliponaxis=False)
+    if "text" in dots.mode:
+        # Each label goes on the side that faces away from the nearest other node.
+        points = np.column_stack([dots.x, dots.y])
+        nearest = squareform(pdist(points)).argsort(axis=1)[:, 1]
+        sides = np.where(points[nearest, 1] > points[:, 1], "bottom center", "top center")
+        small = height < 300
+        dots.update(textposition=sides, textfont_size=12 if small else _FONT)
+        dots.marker.size = 11 if small else 16
+    else:  # room for the arrows that bow outwards
+        for axis in (figure.layout.xaxis, figure.layout.yaxis):
+            axis.range = np.add(axis.range, 0.05 * np.ptp(axis.range) * np.array([-1, 1]))
+    figure.update_annotations(yanchor="top", font_size=_FONT - 2)
+    return enlarged(figure, height).update_layout(margin={"b": 22})
 
 
 def ring(count: int) -> Places:
@@ -41,7 +62,7 @@ def with_arrow(figure: go.Figure, ends: Array, label: str) -> None:
         line={"color": theme.PINK, "width": 5, "shape": "spline"},
         marker={**head, "opacity": 1, "line": {"width": 0}},
         text=["", "", "", f"<b>{label}</b>"],
-        textposition="top left",
+        textposition="top center",
         textfont={"size": _FONT + 2, "color": theme.PINK},
         hoverinfo="skip",
         showlegend=False,
@@ -51,7 +72,7 @@ def with_arrow(figure: go.Figure, ends: Array, label: str) -> None:
 def signal_figure(edges: Sequence[Pair], signal: Signal) -> go.Figure:
     """A value on each node, and each edge as thick as its share of the roughness."""
     points = ring(NODES).points
-    figure = _figure(250, **graphs.plane_layout(Places(1.15 * points)))
+    figure = _figure(290, **graphs.plane_layout(Places(1.15 * points)))
     for pair, cost in zip(edges, signal.costs, strict=True):
         line = {"color": theme.GREY, "width": 1.5 + 0.8 * cost}
         hover = {"hoverinfo": "skip", "showlegend": False}
@@ -80,19 +101,21 @@ def marked_figure(
     figure = _figure(height, **graphs.plane_layout(frame or places))
     for number in (FALSE, MISSED, FOUND):
         batch, stroke = edges[edges.stroke == number], STROKES[number]
+        if not len(batch):
+            continue
         ends = places.points[batch.source], places.points[batch.target]
         crowded = len(batch) > 60
         figure.add_scatter(
             **_xy(_bowed(*ends) if number == FALSE else _bowed(*ends, bend=0)),
             mode="lines",
-            line={"color": stroke.colour, "width": 1 if crowded else 2.4, "dash": stroke.dash},
-            opacity=0.55 if crowded else 0.9,
+            line={"color": stroke.colour, "width": 1.3 if crowded else 2.4, "dash": stroke.dash},
+            opacity=0.65 if crowded else 0.9,
             name=f"{len(batch)} {stroke.name}",
             hoverinfo="skip",
         )
     dots = graphs.node_traces(outcome.dataset.values.columns, None, places)
     legend = {"orientation": "h", "y": 0, "yanchor": "top", "traceorder": "reversed"}
-    figure.add_traces([go.Scatter(dot) for dot in dots])
+    figure.add_traces([go.Scatter(dot, cliponaxis=False) for dot in dots])
     return figure.update_layout(legend={**legend, "font": {"size": _FONT - 1}}, margin={"b": 28})
 
 
@@ -121,7 +144,8 @@ def curves_figure(
     if at is not None:
         figure.add_vline(at, **guide)
     if level:
-        figure.add_hline(level[1], line_dash="dot", annotation_text=level[0], **guide)
+        label = {"annotation_text": level[0], "annotation_position": "top right"}
+        figure.add_hline(level[1], line_dash="dot", **label, **guide)
     scale = {"type": "log", "dtick": 1, "tickformat": "~g"} if log_x else {}
     figure.update_xaxes(title={"text": x_title, "standoff": 4}, showgrid=False, **scale)
     return figure.update_layout(margin={"t": 30 if len(curves) > 1 else 8})
@@ -159,12 +183,13 @@ def staircase_figure(objectives: Sequence[float], at: int, height: int) -> go.Fi
             base=values[after],
             name=name,
             marker={"color": colour, "line": {"color": colour, "width": 1.5}},
-            opacity=1,
-            marker_opacity=np.where(after <= at, 1.0, 0.25),
+            marker_opacity=np.where(after <= at, 1.0, 0.4),
             width=0.8,
             hovertemplate=f"{name} brings it to %{{base:,.0f}}<extra></extra>",
         )
     ring = {"symbol": "circle-open", "size": 14, "color": theme.PINK, "line": {"width": 3}}
+    line = {"color": theme.translucent(theme.GREY, 0.6), "width": 1.5}
+    figure.add_scatter(y=values, mode="lines", line=line, showlegend=False, hoverinfo="skip")
     figure.add_scatter(x=[at], y=[values[at]], mode="markers", marker=ring, showlegend=False)
     figure.update_xaxes(title={"text": "block updates", "standoff": 4}, showgrid=False)
     return figure.update_layout(barmode="overlay")
@@ -214,6 +239,9 @@ def _bowed(start: Array, end: Array, bend: float = graphs.BEND) -> Array:
     """Arcs, so that an edge does not hide behind others along the same row of nodes."""
     along = np.append(np.linspace(0, 1, 7), np.nan)[:, None, None]
     left = (end - start)[:, ::-1] * [-1, 1]
+    # Towards the middle, where there is room.
+    inward = ((np.mean([start, end], axis=(0, 1)) - (start + end) / 2) * left).sum(axis=1) >= 0
+    left = left * np.where(inward, 1, -1)[:, None]
     path = start + along * (end - start) + 4 * bend * along * (1 - along) * left
     return path.swapaxes(0, 1).reshape(-1, 2)
 

@@ -52,6 +52,7 @@ def show(board: Board) -> None:
     )
     board.row(*both_graphs(step.outcome, 200))
     board.link(step.outcome.repeatable)
+    board.credit(step.outcome.dataset)
     if step.block != BLOCKS[-1]:
         board.links.caption(f"Explore shows whole rounds, and stops after round {step.round or 1}.")
 
@@ -76,10 +77,10 @@ def findings(steps: list[Step]) -> str:
         f"from {before.total_weight:.2f} to {after.total_weight:.2f}.",
     }[now.block]
     saved = savings(steps)
-    shares = ", ".join(f"${_LETTERS[block]}$ {saved[block]:,.0f}" for block in BLOCKS)
+    shares = ", ".join(f"${_LETTERS[block]}$ gave {saved[block]:,.0f}" for block in BLOCKS)
     rises = sum(new.objective > old.objective for old, new in pairwise(steps))
     return (
         f"**Round {now.round}, block ${_LETTERS[now.block]}$.** {what}\n\n"
         f"The objective has gone from {steps[0].objective:,.0f} to **{now.objective:,.0f}**, with "
-        f"{counted(rises, 'rise')} on the way. Each block's part of the fall: {shares}."
+        f"{counted(rises, 'rise')} on the way. Of that fall, {shares}."
     )

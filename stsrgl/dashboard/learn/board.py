@@ -1,23 +1,29 @@
 """The layout that lessons share: words on the left, the experiment on the right."""
 
+import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
+from itertools import count
 from typing import Any, TypeVar
+from urllib.parse import urlencode
 
 import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from stsrgl.dashboard import jobs, widgets
-from stsrgl.dashboard.page import explore_link
 from stsrgl.dashboard.scene import SYNTHETIC, Scene
+from stsrgl.dashboard.text import plain
+from stsrgl.dashboard.url import to_query
+from stsrgl.data.dataset import Dataset
 from stsrgl.data.synthetic import Synthetic
 from stsrgl.experiments.lessons.setup import Experiment, Setup
 
 T = TypeVar("T")
 
 METHOD_NAMES = {"bsum": "Algorithm 1", "em": "EM"}
+_LAPTOP_WIDTH, _LAPTOP_HEIGHT = 1366, 768  # figures are sized for this, and grow with the screen
 _QUICK_SECONDS = 1.0  # an experiment that ends within this replaces the picture with no bar between
 
 
@@ -27,6 +33,7 @@ class Board:
     controls: DeltaGenerator
     pictures: DeltaGenerator
     links: DeltaGenerator
+    _figures: Iterator[int] = field(default_factory=count)
 
     @classmethod
     def draw(cls, title: str) -> "Board":
@@ -43,12 +50,24 @@ class Board:
         self.words.markdown(after)
 
     def report(self, findings: str) -> None:
-        self.words.container(key="lesson-findings").markdown(findings)
+        unbroken = re.sub(r"(?<=\d) (?=°C|km)", "&nbsp;", findings)
+        self.words.container(key="lesson-findings").markdown(unbroken)
+
+    def credit(self, dataset: Dataset) -> None:
+        with self.words.popover("About the data", type="tertiary"):
+            st.markdown(plain(dataset.credit))
 
     def choice(self, label: str, key: str, options: Sequence[T], **more: Any) -> T:
         """Buttons, with the first chosen at the start. The address follows them."""
         chosen: Any = self.controls.segmented_control(
-            label, options, default=options[0], required=True, key=key, bind="query-params", **more
+            label,
+            options,
+            default=options[0],
+            required=True,
+            wrap=True,
+            key=key,
+            bind="query-params",
+            **more,
         )
         return chosen
 
@@ -80,11 +99,19 @@ class Board:
         for column, (title, figure) in zip(columns, panels, strict=True):
             with column:
                 st.markdown(title)
-                widgets.chart(figure.update_layout(dragmode=False), toolbar=False)
+                key, height = f"lesson-figure-{next(self._figures)}", figure.layout.height
+                pixel = f"max(1px, min(100vw / {_LAPTOP_WIDTH}, 100vh / {_LAPTOP_HEIGHT}))"
+                rule = f"height: calc({height} * {pixel}); flex: none;"
+                st.html(f"<style>.st-key-{key} {{ {rule} }}</style>")
+                if figure.layout.yaxis.scaleanchor:  # or else each resize would zoom it out
+                    figure.update_xaxes(constrain="domain").update_yaxes(constrain="domain")
+                figure.update_layout(dragmode=False, height=None)
+                widgets.chart(figure, key, toolbar=False, height="stretch")
 
     def link(self, setup: Setup, label: str = "Open this in Explore") -> None:
-        with self.links:
-            explore_link(scene_of(setup), f":primary[**{label}** :material/arrow_forward:]")
+        """In a new tab, which leaves the lesson and the visitor's own data as they are."""
+        query = urlencode(to_query(scene_of(setup)), doseq=True)
+        self.links.link_button(label, f"./?{query}", icon=":material/open_in_new:")
 
 
 def scene_of(setup: Setup) -> Scene:

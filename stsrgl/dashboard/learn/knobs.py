@@ -1,6 +1,7 @@
 """Lesson 4: what σ, α0, α1 and τ each do."""
 
 from collections.abc import Callable
+from operator import attrgetter
 from typing import NamedTuple
 
 import pandas as pd
@@ -13,10 +14,12 @@ from stsrgl.experiments.lessons.knobs import (
     VALUES,
     Sweep,
     departure,
+    false_arrows,
     final_objective,
     papers_value,
     rounds_to_reach,
     sweep,
+    true_arrows,
 )
 from stsrgl.experiments.lessons.setup import Outcome
 from stsrgl.figures.lessons import curves_figure
@@ -26,8 +29,7 @@ class Knob(NamedTuple):
     symbol: str
     equation: str
     role: str
-    measure: str
-    measured: Callable[[Outcome], float]
+    measures: dict[str, Callable[[Outcome], float]]
 
 
 KNOBS = {
@@ -36,8 +38,7 @@ KNOBS = {
         r"\frac{1}{\textcolor{#d55e00}{\sigma}^2}\,\|Y - M \odot X\|^2",
         "**σ** is how far a reading may be from the truth. A small σ pins the signal to the "
         "readings, and a large one lets the graphs overrule them.",
-        "Distance from the readings",
-        departure,
+        {"Distance from the readings": departure, "Fill error": attrgetter("error")},
     ),
     "alpha0": Knob(
         "α0",
@@ -45,16 +46,14 @@ KNOBS = {
         "**α0** is the price of edge weight, given here per time step. Watch the total weight "
         "and the number of edges. Lighter edges also mean larger expected surprises, which "
         "weakens the evidence for arrows.",
-        "Total edge weight",
-        lambda outcome: outcome.total_weight,
+        {"Total edge weight": attrgetter("total_weight"), "Edges": attrgetter("edges")},
     ),
     "alpha1": Knob(
         "α1",
         r"2\,\textcolor{#d55e00}{\alpha_1}\,\|A\|_1",
         "**α1** is the price of arrows. One that explains too little to pay it is set to exactly "
         "zero. Too cheap, and chance patterns get in; too dear, and real ones are lost.",
-        "Arrows",
-        lambda outcome: outcome.arrows,
+        {"True arrows": true_arrows, "False arrows": false_arrows},
     ),
     "tau": Knob(
         "τ",
@@ -63,8 +62,7 @@ KNOBS = {
         "**τ** is not in the objective. It damps the update of a weight $w$, which grows while "
         "the model expects a larger gap $q$ between its ends than its cost $r$. So τ sets the "
         "pace, not the goal.",
-        "Final objective",
-        final_objective,
+        {"Final objective": final_objective, "Fill error": attrgetter("error")},
     ),
 }
 _HEIGHT = 230
@@ -73,7 +71,7 @@ _HEIGHT = 230
 def show(board: Board) -> None:
     name = board.choice("Setting", "setting", list(KNOBS), format_func=lambda n: KNOBS[n].symbol)
     knob = KNOBS[name]
-    value = board.dial(f"Value of {knob.symbol}", name, VALUES[name], papers_value(name))
+    value = board.dial(f"Value of {knob.symbol}", f"value.{name}", VALUES[name], papers_value(name))
     board.explain(
         "Algorithm 1 has four settings. Move one while the others keep the paper's values, on a "
         f"made-up grid of sensors with {1 - SETUP.damage.sampling_rate:.0%} of the readings "
@@ -90,10 +88,10 @@ def show(board: Board) -> None:
     def along(title: str, measured: Callable[[Outcome], float]) -> Panel:
         curve = pd.Series({at: measured(each) for at, each in result.outcomes.items()})
         figure = curves_figure({title: curve}, knob.symbol, 200, at=value, log_x=True)
-        return f"**{title}**", figure
+        return f"**{title}**", figure.update_yaxes(rangemode="tozero")
 
     board.row(*_pictures(result, value))
-    board.row(along(knob.measure, knob.measured), along("Fill error", lambda each: each.error))
+    board.row(*(along(*measure) for measure in knob.measures.items()))
     board.link(outcome.repeatable)
 
 
@@ -102,7 +100,10 @@ def _pictures(result: Sweep, value: float) -> list[Panel]:
     if result.name == "noise":
         sensor = outcome.dataset.values.columns[0]
         return [
-            ("**One sensor's** readings and signal", series_of(outcome, sensor, (0, 60), _HEIGHT))
+            (
+                "**One sensor's** signal, through its readings and fills",
+                series_of(outcome, sensor, (0, 60), _HEIGHT),
+            )
         ]
     if result.name == "tau":
         paths = {
@@ -123,8 +124,8 @@ def findings(result: Sweep, value: float) -> str:
         outcomes[best].error,
         "",
         f"The fill error is {outcomes[value].error:.2f}, and hardly depends on {symbol}.",
-        f"The fill error is {outcomes[value].error:.2f}. It is lowest at {symbol} = {best:g}, "
-        f"with {outcomes[best].error:.2f}, and reaches {worst:.2f} at worst.",
+        f"The fill error is {outcomes[value].error:.2f}. Along the slider it runs from "
+        f"{outcomes[best].error:.2f}, at {symbol} = {best:g}, to {worst:.2f}.",
     )
     return f"At {symbol} = {value:g} {_effect(result, value)}\n\n{fills}"
 
@@ -133,9 +134,9 @@ def _effect(result: Sweep, value: float) -> str:
     now, (low, *_, high) = result.outcomes[value], result.outcomes.values()
     if result.name == "noise":
         return (
-            f"the signal lies **{departure(now):.2g}** standard deviations from a reading, on "
-            f"average. Along the slider that goes from {departure(low):.2g} to "
-            f"{departure(high):.2g}."
+            f"the signal lies **{departure(now):.4f}** standard deviations from a reading, on "
+            f"average. Along the slider that goes from {departure(low):.4f} to "
+            f"{departure(high):.2f}."
         )
     if result.name == "alpha0":
         count = compared(high.edges, low.edges, "falls", "**hardly moves**", "rises")
@@ -147,8 +148,9 @@ def _effect(result: Sweep, value: float) -> str:
         )
     if result.name == "alpha1":
         return (
-            f"the fit keeps **{counted(now.arrows, 'arrow')}**. Along the slider the count goes "
-            f"from {low.arrows} to {high.arrows}."
+            f"the fit keeps **{counted(now.arrows, 'arrow')}**: {true_arrows(now)} true and "
+            f"{false_arrows(now)} false. Along the slider the count goes from {low.arrows} to "
+            f"{high.arrows}."
         )
     goal = 1.01 * min(final_objective(each) for each in result.outcomes.values())
     if (rounds := rounds_to_reach(now, goal)) is None:

@@ -30,7 +30,9 @@ LESSONS = {
     "two-graphs": Lesson("Two graphs", "Why two graphs", two_graphs.show),
     "algorithm": Lesson("Algorithm 1", "Algorithm 1, one block at a time", blocks.show),
     "settings": Lesson("Settings", "What σ, α0, α1 and τ each do", knobs.show),
-    "sparsity": Lesson("Sparsity", "Why ℓ1 does not thin a Laplacian", sparsity.show),
+    "sparsity": Lesson(
+        "Sparsity", "Why ℓ1 does not thin a Laplacian, and what does", sparsity.show
+    ),
     "weather": Lesson("Weather", "The weather moves east", weather.show),
     "pitfalls": Lesson("Pitfalls", "How it misleads", pitfalls.show),
 }
@@ -38,12 +40,11 @@ _STYLE = f"<style>{Path(__file__).with_name('learn.css').read_text(encoding='utf
 
 
 def choose_lesson() -> Lesson:
-    """The lesson in the address, or else the one that this visitor last had open."""
+    """The lesson in the address, or else the first."""
     st.html(_STYLE)
     names = list(LESSONS)
     asked = st.query_params.get("lesson")
-    name = asked if asked in LESSONS else st.session_state.get("open lesson", names[0])
-    st.session_state["open lesson"] = name
+    name = asked if asked in LESSONS else names[0]
     with st.container(key="lesson-menu"):
         bound(
             st.segmented_control,

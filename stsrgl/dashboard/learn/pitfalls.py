@@ -9,7 +9,6 @@ from stsrgl.experiments.lessons.setup import MIDWEST, Outcome
 from stsrgl.figures.lessons import marked_figure, ring, with_arrow
 from stsrgl.figures.places import Places, place
 
-MOST_REMOVED = 3
 _STATION, _MARGIN_DAYS = "USW00094989", 15
 
 
@@ -32,7 +31,8 @@ def _links(board: Board, outcomes: dict[str, Outcome]) -> None:
 def _noise(board: Board) -> None:
     board.explain(
         f"**A picture is not evidence.** These {pitfalls.NOISE_SENSORS} sensors have no edge or "
-        "arrow between them, and each is drowned in noise of its own. Every link below is false.",
+        "arrow between them, and each is drowned in noise of its own. So every link that is "
+        "drawn is false.",
         r"\log\det(L + J) \to -\infty \quad \text{as the graph falls apart}",
         "The paper's objective rules out a disconnected graph, so Algorithm 1 has no way to answer "
         "“nothing here”. EM gives each sensor a variance of its own and charges for doubtful "
@@ -58,15 +58,16 @@ def noise_findings(outcomes: dict[str, Outcome]) -> str:
 
 
 def _driver(board: Board) -> None:
+    steps = board.dial("Time steps T", "record", pitfalls.DRIVER_STEPS, max(pitfalls.DRIVER_STEPS))
     board.explain(
         "**An edge holds only among the sensors that you have.** In this tree, one hub $h$ ties "
-        "its neighbours together. If nobody measures it, each pair of them gets an edge that "
-        "stands for the path through the hub:",
+        "its neighbours together. If nobody measures it, the best graph of the rest joins "
+        "each pair of them, for the path through the hub:",
         r"w_{ij} \;\to\; w_{ij} + \frac{w_{ih}\,w_{jh}}{\sum_k w_{kh}}",
         "These edges are real features of the data, so more steps will not remove them. Only "
         "measuring the driver does. Both fits are by EM, held to positive edges.",
     )
-    if not (result := board.result(pitfalls.hidden_driver)):
+    if not (result := board.result(pitfalls.hidden_driver, steps)):
         return
     board.report(driver_findings(result))
     seen, unseen = result.seen, result.unseen
@@ -74,8 +75,8 @@ def _driver(board: Board) -> None:
     places = place(seen.dataset.laplacian)
     others = Places(places.points[seen.dataset.values.columns != result.hub])
     board.row(
-        (f"**With the hub** {result.hub}", marked_figure(seen, places, 430)),
-        ("**Without it**", marked_figure(unseen, others, 430, frame=places)),
+        (f"**With the hub** {result.hub}", marked_figure(seen, places, 380)),
+        ("**Without it**", marked_figure(unseen, others, 380, frame=places)),
     )
     board.link(seen.repeatable, "Open with the hub in Explore")
     board.link(unseen.repeatable, "Open without it in Explore")
@@ -96,8 +97,8 @@ def _steps(board: Board) -> None:
         "**A short record is full of coincidences.** Over $T$ steps, two unrelated sensors show a "
         "correlation of about",
         r"\pm\, 1 / \sqrt{T}",
-        "and there are many pairs to try. A method must then either guess or keep quiet. Neither "
-        "a drawn edge nor a missing one can be trusted. The truth here is a grid; EM is held to "
+        "and there are many pairs to try. While $T$ is small, a method must guess or keep quiet, "
+        "so mistrust drawn and missing edges alike. The truth here is a grid; EM is held to "
         "positive edges, and weights under 5% of the largest count as absent.",
     )
     if not (outcomes := board.result(pitfalls.few_steps, steps)):
@@ -143,8 +144,9 @@ def _blackout(board: Board) -> None:
     rows = max(result.rows[0] - _MARGIN_DAYS, 0), min(result.rows[-1] + _MARGIN_DAYS, last)
     for method, outcome in result.outcomes.items():
         title = f"**{METHOD_NAMES[method]}** at {MIDWEST[_STATION]}, °C"
-        board.row((title, series_of(outcome, _STATION, rows, 185)))
+        board.row((title, series_of(outcome, _STATION, rows, 205)))
     _links(board, result.outcomes)
+    board.credit(outcome.dataset)
 
 
 def blackout_findings(result: Blackout) -> str:
@@ -163,7 +165,7 @@ def blackout_findings(result: Blackout) -> str:
 
 
 def _causes(board: Board) -> None:
-    removed = board.dial("Leaders taken away", "removed", range(MOST_REMOVED + 1), 1)
+    removed = board.dial("Leaders taken away", "removed", range(pitfalls.MOST_REMOVED + 1), 1)
     board.explain(
         "**An arrow is a forecast, not a lever.** It says that one sensor's past helps to predict "
         "another, given the rest of the table:",
@@ -171,7 +173,7 @@ def _causes(board: Board) -> None:
         "A thermometer warms nothing; it only meets the air first. So take away the station that "
         "leads, and see whether its arrow goes with it.",
     )
-    if not (leads := board.result(pitfalls.stand_ins, MOST_REMOVED)):
+    if not (leads := board.result(pitfalls.stand_ins)):
         return
     board.report(causes_findings(leads[: removed + 1]))
     lead = leads[removed]
@@ -182,6 +184,7 @@ def _causes(board: Board) -> None:
         with_arrow(figure, ends, f"{lead.weight:.2f}")
     board.row((title, figure))
     board.link(lead.outcome.repeatable)
+    board.credit(lead.outcome.dataset)
 
 
 def causes_findings(leads: list[Lead]) -> str:
@@ -195,13 +198,14 @@ def causes_findings(leads: list[Lead]) -> str:
     )
     if now is first:
         return f"{start} Take that leader away."
-    gone = " and ".join(MIDWEST[lead.leader] for lead in leads[:-1] if lead.leader)
+    *others, last = (MIDWEST[lead.leader] for lead in leads[:-1] if lead.leader)
+    gone = f"{', '.join(others)} and {last}" if others else last
     if now.leader is None:
         return f"{start}\n\nWithout {gone}, no station leads {follower}, whose weather is the same."
     before = first.outcome.fit.transition.loc[now.follower, now.leader]
-    was = f"had {before:.2f}" if before else "had no such arrow"
+    was = f"was {before:.2f}" if before else "was absent"
     return (
         f"{start}\n\nWithout {gone}, **{MIDWEST[now.leader]}** leads {follower} with "
-        f"**{now.weight:.2f}**, where it {was} before. The weather in {follower} is the same: only "
-        "the table has changed."
+        f"**{now.weight:.2f}**. That arrow {was} before. The weather in {follower} is the same: "
+        "only the table has changed."
     )

@@ -22,6 +22,7 @@ def show(board: Board) -> None:
         selection_mode="multi",
         default=FIRST_EDGES,
         format_func=lambda pair: f"{pair[0] + 1}-{pair[1] + 1}",
+        wrap=True,
         key="edge",
         bind="query-params",
     )

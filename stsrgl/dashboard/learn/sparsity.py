@@ -20,7 +20,7 @@ def show(board: Board) -> None:
         "a graph is a penalty that charges weak edges more per unit of weight than strong ones, "
         "such as $\\alpha \\log(1 + w_{ij} / \\epsilon)$.",
     )
-    alpha = board.dial("Penalty α", "alpha", PENALTIES, 0.1)
+    alpha = board.dial("Penalty α", "penalty", PENALTIES, 0.1)
     if not (paths := board.result(penalty_paths)):
         return
     board.report(findings(paths, alpha))
@@ -29,7 +29,7 @@ def show(board: Board) -> None:
         *(
             (
                 f"**{name}**: {paths[method, alpha].edges} edges",
-                marked_figure(paths[method, alpha], places_of(free), 260, every=True),
+                marked_figure(paths[method, alpha], places_of(free), 235, every=True),
             )
             for method, name in _NAMES.items()
         )
@@ -39,7 +39,7 @@ def show(board: Board) -> None:
         for method, name in _NAMES.items()
     }
     truth = "true graph", free.marks.found + free.marks.missed
-    figure = curves_figure(counts, "α", 190, at=alpha, log_x=True, level=truth)
+    figure = curves_figure(counts, "α", 175, at=alpha, log_x=True, level=truth)
     board.row(("**Edges** along the slider", figure))
     board.link(paths[LASSO, alpha].repeatable, "Open ℓ1 in Explore")
     board.link(paths[LOGARITHM, alpha].repeatable, "Open the logarithm in Explore")

@@ -40,6 +40,7 @@ def show(board: Board) -> None:
         ("**Fill error** on hidden readings, °C", bars_figure(errors, model, 220)),
     )
     board.link(result.outcomes[model].repeatable)
+    board.credit(result.outcomes[model].dataset)
 
 
 def findings(result: TwoGraphs) -> str:
@@ -62,6 +63,6 @@ def findings(result: TwoGraphs) -> str:
 
 def _timing(echo: Echo) -> str:
     if echo.peak == 0:
-        return f"{echo.first} and {echo.second} change on the same day."
+        return f"{echo.first} and {echo.second} change together on the same day."
     leader, follower = (echo.first, echo.second)[:: 1 if echo.peak > 0 else -1]
-    return f"{leader} changes {counted(abs(echo.peak), 'day')} before {follower}."
+    return f"{follower} best echoes {leader} {counted(abs(echo.peak), 'day')} later."

@@ -3,7 +3,7 @@
 from stsrgl.dashboard.learn.board import METHOD_NAMES, Board
 from stsrgl.dashboard.learn.panels import arrows_panel, places_of
 from stsrgl.dashboard.learn.phrases import compared, counted
-from stsrgl.experiments.lessons.weather import PERIODS, Weather, plane_km, weather
+from stsrgl.experiments.lessons.weather import LAYOUT_EDGES, PERIODS, Weather, plane_km, weather
 from stsrgl.figures.graphs import sensor_names
 from stsrgl.figures.lessons import rose_figure, stations_figure
 
@@ -14,14 +14,14 @@ _RECOGNISABLE = 0.75
 def show(board: Board) -> None:
     board.explain(
         "The method gets daily temperatures from across the United States, and **no coordinates**. "
-        "To see what it has learned, we lay the stations out by their edges alone, and only turn, "
+        f"We then place each station by its {LAYOUT_EDGES} strongest edges alone, and only turn, "
         "mirror and scale the drawing to match the map.",
         r"\text{eastward share} = \frac{\sum_{i \text{ east of } j} \max(A_{ij}, 0)}"
-        r"{\sum_{i \ne j} \max(A_{ij}, 0)}",
+        r"{\sum_{\text{all arrows}} \max(A_{ij}, 0)}",
         "At these latitudes the winds mostly blow from the west. If the arrows follow the air, "
         "this share should be well above a half.",
     )
-    method = board.choice("Method", "fit", ["em", "bsum"], format_func=METHOD_NAMES.get)
+    method = board.choice("Method", "fit", list(METHOD_NAMES), format_func=METHOD_NAMES.get)
     period = board.choice("Days of 2025", "period", list(PERIODS))
     if not (result := board.result(weather, method, period)):
         return
@@ -30,7 +30,10 @@ def show(board: Board) -> None:
     nodes = outcome.dataset.nodes
     truth, names = plane_km(nodes), sensor_names(nodes.index, nodes)
     board.row(
-        ("**Where the stations are**", stations_figure(truth, truth, names, 185)),
+        (
+            "**Where the stations are**, coloured by longitude",
+            stations_figure(truth, truth, names, 185),
+        ),
         ("**Where the edges put them**", stations_figure(result.redrawn, truth, names, 185)),
     )
     board.row(
@@ -39,13 +42,14 @@ def show(board: Board) -> None:
         widths=[2, 1],
     )
     board.link(outcome.repeatable)
+    board.credit(outcome.dataset)
 
 
 def findings(result: Weather) -> str:
     layout = (
         "gives back the map"
         if result.explained >= _RECOGNISABLE
-        else "is a poor map, since even a few long edges can fold it"
+        else "is a poor map, as a few long edges can fold it"
     )
     geography = (
         f"A station's strongest edge typically spans **{result.partner_km:,.0f} km**, against "
@@ -62,4 +66,5 @@ def findings(result: Weather) -> str:
         "That is no clear direction.",
         "The weather moves east.",
     )
-    return f"{geography}\n\nOf the weight of {arrows}, **{result.eastward:.0%}** points east. {verdict}"
+    direction = f"Of the weight of {arrows}, **{result.eastward:.0%}** points east."
+    return f"{geography}\n\n{direction} {verdict}"

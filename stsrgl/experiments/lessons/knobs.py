@@ -38,6 +38,15 @@ def departure(outcome: Outcome) -> float:
     return float(np.nanmean((outcome.fit.denoised - outcome.fit.table).abs()))
 
 
+def true_arrows(outcome: Outcome) -> int:
+    assert outcome.dataset.transition is not None
+    return int(np.count_nonzero(outcome.leads * outcome.dataset.transition.to_numpy()))
+
+
+def false_arrows(outcome: Outcome) -> int:
+    return outcome.arrows - true_arrows(outcome)
+
+
 def final_objective(outcome: Outcome) -> float:
     return float(outcome.fit.trace[-1]["objective"])
 

@@ -22,11 +22,13 @@ from stsrgl.problem import Array
 
 METHODS = ("bsum", "em")
 STEPS = (10, 20, 40, 100, 300, 1000)
+DRIVER_STEPS = (300, 1000, 3000)
 BLACKOUT_DAYS = (1, 3, 7, 14, 30)
 NOISE_SENSORS = 16
+MOST_REMOVED = 3
 
 _CROWD = Synthetic("erdos-renyi", 200, 300)
-_TREE = Synthetic("barabasi-albert", 12, 1000, density=0.5)
+_TREE = Synthetic("barabasi-albert", 8, max(DRIVER_STEPS), density=0.5)
 _GRID = Synthetic("grid", 16, max(STEPS))
 _LIGHT_NOISE = Damage(sampling_rate=1.0)
 # The true graphs have no negative edges, and Algorithm 1 can learn none.
@@ -62,8 +64,8 @@ class HiddenDriver:
         return int(np.count_nonzero(np.triu(outcome.clear_weights[np.ix_(among, among)])))
 
 
-def hidden_driver() -> Experiment[HiddenDriver]:
-    setup = Setup(_TREE, _LAPLACIAN_ONLY["em"], _LIGHT_NOISE)
+def hidden_driver(steps: int) -> Experiment[HiddenDriver]:
+    setup = Setup(_TREE, _LAPLACIAN_ONLY["em"], _LIGHT_NOISE, (0, steps))
     seen = yield from run(setup, 0, 2)
     sensors, linked = seen.dataset.values.columns, seen.true_weights > 0
     hub = linked.sum(axis=1).argmax()
@@ -108,12 +110,12 @@ class Lead:
     weight: float
 
 
-def stand_ins(most_removed: int) -> Experiment[list[Lead]]:
+def stand_ins() -> Experiment[list[Lead]]:
     """Find the strongest arrow, then keep taking away whichever station leads its follower."""
     setup = Setup(STATIONS, configure("em"), sensors=tuple(MIDWEST))
     leads: list[Lead] = []
-    for removed in range(most_removed + 1):
-        outcome = yield from run(setup, removed, most_removed + 1)
+    for removed in range(MOST_REMOVED + 1):
+        outcome = yield from run(setup, removed, MOST_REMOVED + 1)
         follower = leads[0].follower if leads else setup.sensors[outcome.leads.max(axis=1).argmax()]
         into = outcome.leads[setup.sensors.index(follower)]
         leader = setup.sensors[into.argmax()] if into.max() > 0 else None

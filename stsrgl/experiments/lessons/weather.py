@@ -13,6 +13,7 @@ from stsrgl.problem import Array
 
 PERIODS = {"All year": None, "Jan–Jun": (0, 181), "Jul–Dec": (181, 365)}
 SECTORS = 12
+LAYOUT_EDGES = 4  # per station; one faint long edge would be a short cut across the whole map
 _EARTH_RADIUS_KM = 6371
 
 
@@ -59,7 +60,8 @@ def plane_km(nodes: pd.DataFrame) -> Array:
 
 
 def layout_from(weights: Array) -> Array:
-    """Classical scaling of the shortest paths, where an edge of weight w has length 1 / √w."""
+    """Classical scaling of the paths along strong edges, where a weight w has length 1 / √w."""
+    weights = weights * (weights >= np.sort(weights, axis=1)[:, [-LAYOUT_EDGES]])
     lengths = np.divide(1, np.sqrt(weights), out=np.zeros_like(weights), where=weights > 0)
     paths = shortest_path(lengths, directed=False)
     squares = np.minimum(paths, paths[np.isfinite(paths)].max()) ** 2

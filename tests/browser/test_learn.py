@@ -1,0 +1,105 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.explore_page import SETTLED
+
+pytestmark = pytest.mark.browser
+
+
+def findings(page):
+    return page.locator(".st-key-lesson-findings")
+
+
+def press(page, label):
+    page.locator(".st-key-lesson-bench, .st-key-lesson-menu").locator("button").get_by_text(
+        label, exact=True
+    ).filter(visible=True).click()
+
+
+def shows(page, pattern):
+    """Wait until the page has finished with a finding that matches, and return the match."""
+    expect(findings(page)).to_contain_text(re.compile(pattern))
+    expect(page.get_by_test_id("stProgress")).to_have_count(0)
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    expect(page.locator(".js-plotly-plot").first).to_be_visible()
+    expect(page.locator(".katex-error")).to_have_count(0)
+    return re.search(pattern, findings(page).inner_text())
+
+
+def test_a_teacher_gives_the_ten_minute_class(page, server):
+    page.goto(f"{server}/learn")
+    shows(page, "in one piece")
+    press(page, "3-4")
+    shows(page, "in 2 pieces")
+
+    press(page, "2 · Two graphs")
+    shows(page, "the edges matter more")
+    press(page, "Whole days")
+    shows(page, "whole days hidden")
+
+    press(page, "3 · Algorithm 1")
+    shows(page, "Round 1, block")
+    press(page, "Update X")
+    shows(page, "pulls the fills")
+    press(page, "Update A")
+    shows(page, "set to zero")
+
+    press(page, "4 · Settings")
+    shows(page, "At σ = 0.1")
+    press(page, "α1")
+    shows(page, r"At α1 = 20 the fit keeps \d+ arrows")
+    page.get_by_role("slider", name="Value of α1").press("End")
+    shows(page, "keeps no arrows")
+
+    press(page, "5 · Sparsity")
+    shows(page, "At α = 0.1")
+    page.get_by_role("slider", name="Penalty α").press("End")
+    edges = shows(page, r"At α = 1, ℓ1 thickens it to (\d+)")[1]
+    with page.expect_popup() as opened:
+        page.get_by_role("link", name="Open ℓ1 in Explore").click()
+    explore = opened.value
+    expect(explore.locator(SETTLED)).to_be_visible()
+    expect(explore.locator(".pair figcaption").first).to_contain_text(f"{edges} edges")
+    expect(explore.get_by_text("Part of this link was ignored")).to_have_count(0)
+    explore.close()
+
+    press(page, "6 · Weather")
+    shows(page, r"7\d% points east")
+    expect(page.get_by_role("link", name="Open this in Explore")).to_be_in_viewport()
+
+    press(page, "7 · Pitfalls")
+    shows(page, r"Algorithm 1 reports \d+ edges")
+    for pitfall, finding in {
+        "Hidden driver": "truly joined",
+        "Few steps": "With 20 steps",
+        "Blackout": "7 dark days",
+        "Not causes": "strongest positive arrow",
+    }.items():
+        press(page, pitfall)
+        shows(page, finding)
+
+
+def test_the_address_gives_a_student_the_teachers_view(new_page, server):
+    teacher, student = new_page(), new_page(viewport={"width": 390, "height": 844})
+    teacher.goto(f"{server}/learn")
+    shows(teacher, "in one piece")
+    press(teacher, "4 · Settings")
+    shows(teacher, "At σ")
+    press(teacher, "α0")
+    shows(teacher, "At α0")
+    expect(teacher).to_have_url(re.compile("setting="))
+    student.goto(teacher.url)
+    shows(student, "At α0")
+    assert findings(student).inner_text() == findings(teacher).inner_text()
+
+
+def test_the_back_button_returns_to_the_lesson_before(page, server):
+    page.goto(f"{server}/learn")
+    shows(page, "in one piece")
+    press(page, "5 · Sparsity")
+    shows(page, "thickens")
+    expect(page).to_have_url(re.compile("lesson=sparsity"))
+    page.go_back()
+    shows(page, "in one piece")
