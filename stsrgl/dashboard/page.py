@@ -9,10 +9,8 @@ from typing import Any
 import streamlit as st
 
 from stsrgl.dashboard import state
-from stsrgl.dashboard.scene import Scene
 from stsrgl.dashboard.sources import NotDownloadedError
 from stsrgl.dashboard.text import plain
-from stsrgl.dashboard.url import to_query
 from stsrgl.data.samples import app_folder
 from stsrgl.errors import InputError
 
@@ -74,11 +72,6 @@ def sentences() -> Iterator[None]:
 def page_link(name: str, label: str) -> None:
     """A link to another page, by its file's stem."""
     st.page_link(_page(name), label=label)
-
-
-def explore_link(scene: Scene, label: str = "Open this in Explore") -> None:
-    """A link that opens Explore on the given data, damage and settings."""
-    st.page_link(_page("explore"), label=label, query_params=to_query(scene))
 
 
 def _script(name: str) -> Path:
