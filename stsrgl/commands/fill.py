@@ -82,6 +82,9 @@ def run(arguments: argparse.Namespace) -> None:
         if refits:
             resampled = edge_stability(run.fit, refits)
             results = replace(results, stability=console.finish("Bootstrap", resampled))
+        if isinstance(results.trust, str) and "errors" not in flags.given(arguments, "output"):
+            # A table too small to check must not cost --all its other files.
+            destinations = [each for each in destinations if each.output.name != "errors"]
         write_files(results, destinations)
 
     for line in _summary(results, destinations):

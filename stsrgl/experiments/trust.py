@@ -100,14 +100,16 @@ class Trust:
         if self.interpolation_wins:
             return f"Interpolation wins on this data. {measured}"
         lost = int((self.by_sensor["interpolation"] < self.by_sensor["error"]).sum())
-        exceptions = f" The line did better at {lost} of {len(self.by_sensor)} sensors."
-        headline = f"The fills have {1 - ours / line:.0%} less error than interpolation."
+        exceptions = f" The line did better at {lost} of the {len(self.by_sensor)} sensors checked."
+        gain = f"{1 - ours / line:.0%}" if ours < 0.99 * line else "under 1%"
+        headline = f"The fills have {gain} less error than interpolation."
         return f"{headline} {measured}{exceptions if lost else ''}"
 
     def coverage_verdict(self) -> str:
         if self.coverage.empty:
             return "This method gives no intervals."
-        held = f"The {self.level * 100:g}% intervals held {self.coverage[self.level]:.1%} of them."
+        share = self.coverage[self.level]
+        held = f"The {self.level * 100:g}% intervals held {share:.1%} of the hidden readings."
         narrow = " They are too narrow here, so read them as the least that a fill may be off."
         return held + narrow if self.intervals_too_narrow else held
 

@@ -5,6 +5,7 @@ from collections.abc import Hashable
 import numpy as np
 import pandas as pd
 
+from stsrgl.data.reading.outcome import counted
 from stsrgl.errors import InputError
 from stsrgl.experiments.gaps import too_long
 from stsrgl.problem import Array
@@ -25,7 +26,8 @@ def fillable(table: pd.DataFrame, max_gap: int | None) -> Array:
 def extent(table: pd.DataFrame) -> str:
     """The table's size and period, as a phrase."""
     first, last = table.index[[0, -1]].to_flat_index().astype(str)
-    return f"{len(table):,} steps × {table.shape[1]:,} sensors, from {first} to {last}"
+    steps, sensors = counted(len(table), "step"), counted(table.shape[1], "sensor")
+    return f"{steps} × {sensors}, from {first} to {last}"
 
 
 def fill_counts(table: pd.DataFrame, max_gap: int | None) -> str:
@@ -33,11 +35,11 @@ def fill_counts(table: pd.DataFrame, max_gap: int | None) -> str:
     missing, filled = int(table.isna().to_numpy().sum()), int(fillable(table, max_gap).sum())
     if not missing:
         return "The table has no gaps."
-    counted = f"Filled {filled:,} of {table.size:,} cells ({filled / table.size:.1%})"
+    done = f"Filled {filled:,} of {table.size:,} cells ({filled / table.size:.1%})"
     if filled == missing:
-        return f"{counted}."
-    longer = "" if max_gap is None else f"gaps longer than {max_gap:,} steps or "
-    return f"{counted}, and left {missing - filled:,} empty in {longer}sensors with no readings."
+        return f"{done}."
+    longer = "" if max_gap is None else f"gaps longer than {counted(max_gap, 'step')} or "
+    return f"{done}, and left {missing - filled:,} empty in {longer}sensors with no readings."
 
 
 def wide(table: pd.DataFrame) -> pd.DataFrame:

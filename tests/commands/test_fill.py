@@ -221,3 +221,14 @@ def test_excels_row_limit_is_met_before_the_fit(fits, capsys):
     np.savez("big.npz", values=np.random.default_rng(0).random((2**16, 16)))
     assert fill("big.npz", "-o", "out.xlsx", "--long") == 1
     assert "1,048,576 rows" in capsys.readouterr().err and not fits
+
+
+def test_all_writes_the_other_files_for_a_table_too_small_to_check(capsys):
+    TABLE.iloc[:6, :1].to_csv("small.csv")
+    assert fill("small.csv", "--all", "out") == 0
+    said = capsys.readouterr().err
+    assert "6 steps × 1 sensor," in said
+    assert "Not checked" in said
+    assert Path("out/filled.csv").exists()
+    assert not Path("out/errors.csv").exists()
+    assert fill("small.csv", "--errors", "errors.csv") == 1
