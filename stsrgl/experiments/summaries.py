@@ -91,6 +91,10 @@ def stream_summary(
         if fit.method.posterior:
             columns |= _bounds(name, exceeded, level, whole=True)
         columns[f"{days.kind}_counted"] = counted
+    # Draws of a sensor with one value never vary, which is no certainty where fills outnumber it.
+    unfounded = ~fit.scaling.modelled & (table.count().to_numpy() < len(table) / 2)
+    for name in [name for name in columns if name.endswith(("_lower", "_upper"))]:
+        columns[name] = np.where(unfounded & (used > readings), np.nan, columns[name])
     columns |= {
         "readings": readings.astype(int),
         "fills": (used - readings).astype(int),

@@ -87,3 +87,13 @@ def test_the_interval_of_a_rarely_read_sensor_allows_for_its_unknown_level():
     # Estimating the mean of 400 unit errors from 50 of them.
     expected = 2 * 1.645 * np.sqrt(1 / 50 - 1 / 400)
     assert (found["mean_upper"] - found["mean_lower"]).mean() == pytest.approx(expected, rel=0.35)
+
+
+def test_one_reading_does_not_make_a_sensors_mean_certain():
+    index = pd.date_range("2024-01-01", periods=60)
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 2)), index, ["a", "b"])
+    table = table.assign(lone=[0.01] + [np.nan] * 59, steady=[np.nan] + [5.0] * 59)
+    found = summarize(stsrgl.fit(table, "em"), limit=1).set_index("sensor")
+    bounds = ["mean_lower", "mean_upper", "days_over_lower", "days_over_upper"]
+    assert found.loc["lone", bounds].isna().all(axis=None)
+    assert found.loc[["a", "steady"], bounds].notna().all(axis=None)
