@@ -1,4 +1,4 @@
-"""Scores of several methods: curves with error bands, bars, and fills side by side."""
+"""Scores of several methods: curves with error bands, bars, and their fills."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -63,17 +63,14 @@ def fills_figure(
     truth: pd.Series, readings: pd.Series, fills: Mapping[str, pd.Series]
 ) -> go.Figure:
     """One sensor, once per method: the filled series over the readings and the hidden truth."""
-    columns = min(_COLUMNS, len(fills))
-    rows = -(-len(fills) // columns)
-    height = 190 * rows + 70
+    height = 160 * len(fills) + 90
+    # One above the other, so that the same gap lines up and the titles fit a phone.
     figure = make_subplots(
-        rows,
-        columns,
+        len(fills),
         shared_xaxes="all",
         shared_yaxes="all",
         subplot_titles=[theme.escape(label) for label in fills],
-        vertical_spacing=60 / height,
-        horizontal_spacing=0.03,
+        vertical_spacing=40 / height,
     ).update_annotations(font_size=14)
     gap = readings.isna()
     for number, filled in enumerate(fills.values()):
@@ -85,8 +82,7 @@ def fills_figure(
         for name, (series, style) in layers.items():
             trace = go.Scatter(style, x=series.index, y=series, name=name, legendgroup=name)
             trace.update(mode="lines" if "line" in style else "markers", showlegend=number == 0)
-            figure.add_trace(trace, number // columns + 1, number % columns + 1)
-    figure.update_xaxes(showticklabels=True, row=len(fills) // columns)  # under a short last row
+            figure.add_trace(trace, number + 1, 1)
     return theme.styled(figure, height=height, legend=_LEGEND_BELOW)
 
 

@@ -54,3 +54,13 @@ def test_a_sweep_runs_or_says_why_not(parameter, message):
         assert message in app.error[0].value
     else:
         assert list(settled(app).dataframe[0].value[parameter]) == [0.1, 0.3, 1, 1.32]
+
+
+def test_the_settings_column_tells_what_a_method_chose_by_itself():
+    app = opened(
+        Scene("synthetic", Synthetic(sensors=9, steps=60)), "fill", ["interpolation", "em"]
+    )
+    chosen, plain = sorted(app.dataframe[0].value["settings"])
+    assert chosen.startswith("Chose ")
+    assert "noise=" in chosen
+    assert plain == "Defaults"

@@ -178,3 +178,11 @@ def test_a_trace_ends_at_the_final_scores():
 def test_a_bad_plan_is_refused_before_any_work(arguments, message):
     with pytest.raises(stsrgl.InputError, match=message):
         Experiment(Scenario(generate(SMALL)), *arguments)
+
+
+def test_a_method_that_works_in_its_own_thread_is_charged_for_that_work(monkeypatch):
+    ticks = iter(range(10**6))
+    monkeypatch.setattr("time.thread_time", lambda: 0.0)
+    monkeypatch.setattr("time.process_time", lambda: next(ticks))
+    experiment = Experiment(Scenario(SMALL), [Entry("iterative-imputer", {"max_iter": 1})])
+    assert experiment.table(filter(None, experiment.steps()))["seconds"].item() > 0

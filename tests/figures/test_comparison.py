@@ -21,3 +21,9 @@ def test_fills_and_truth_are_marked_only_in_the_gaps():
     truth, readings = pd.Series([1.0, 2, 3]), pd.Series([1, np.nan, 3])
     _, fill, hidden = fills_figure(truth, readings, {"m": readings.fillna(7)}).data
     assert (list(fill.x), list(fill.y), list(hidden.y)) == ([1], [7], [2])
+
+
+def test_only_the_lowest_panel_has_time_labels_so_none_meets_a_title():
+    series = pd.Series([1.0, 2, 3])
+    axes = fills_figure(series, series, dict.fromkeys("abc", series)).select_xaxes()
+    assert [axis.showticklabels is not False for axis in axes] == [False, False, True]

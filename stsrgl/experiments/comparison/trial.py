@@ -23,6 +23,7 @@ from stsrgl.result import Fit
 from stsrgl.settings import Settings
 
 _TRACE_SPACING = 1.1  # evenly spaced on a logarithmic time axis
+_IN_OWN_THREAD = {"iterative-imputer"}  # whose work the calling thread's clock does not see
 
 
 @dataclass(frozen=True)
@@ -144,11 +145,12 @@ def _timed_fits(settings: Settings, draw: Draw) -> Iterator[tuple[Fit, float]]:
     """Each iteration's fit, with the CPU seconds that the method has used so far."""
     graph = draw.graph if find_method(settings.method).takes_graph else None
     _warm_up(settings.method)
-    seconds, resumed = 0.0, time.thread_time()
+    clock = time.process_time if settings.method in _IN_OWN_THREAD else time.thread_time
+    seconds, resumed = 0.0, clock()
     for fit in stream(draw.damaged.table, settings=settings, graph=graph):
-        seconds += time.thread_time() - resumed
+        seconds += clock() - resumed
         yield fit, seconds
-        resumed = time.thread_time()
+        resumed = clock()
 
 
 @cache
