@@ -21,6 +21,7 @@ def prediction_errors(dynamics: Dynamics, noise: Array, readings: Array) -> Arra
         surprise = predicted[:n, :n] + np.diag(noise)
         gain = np.linalg.solve(surprise, predicted[:n]).T
         known, before = predicted - gain @ predicted[:n], known
+        known = (known + known.T) / 2  # rounding would grow step by step
         if np.allclose(known.diagonal(), before.diagonal(), rtol=1e-4, atol=0):
             break
     errors, state = np.empty(readings.shape), np.zeros(size)
