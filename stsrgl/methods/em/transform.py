@@ -6,7 +6,7 @@ import numpy as np
 
 from stsrgl.problem import Array
 
-_KNEE = 0.15  # standard deviations; below the knee the curve goes on as a straight line
+_BEND = 0.15  # standard deviations from the short end to where the curve would be vertical
 _LEAST_SKEW, _FEWEST_READINGS = 0.5, 15
 
 
@@ -25,11 +25,15 @@ def is_skewed(standardised: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Transform:
-    """A Box-Cox curve from each skewed sensor's short end, standardised afterwards."""
+    """A Box-Cox curve from each skewed sensor's short end, standardised afterwards.
+
+    Past both ends of the readings it goes on straight, so that it never amplifies an extrapolation.
+    """
 
     power: Array  # (n,) 1 leaves a sensor as it is
     side: Array  # (n,) +1 where the long tail is at the top, −1 at the bottom
-    knee: Array  # (n,)
+    knee: Array  # (n,) where the curve starts
+    reach: Array  # (n,) and how far it goes, in units of _BEND
     center: Array
     scale: Array
 
@@ -37,33 +41,38 @@ class Transform:
     def of(cls, standardised: Array, power: float) -> "Transform":
         ones = np.ones(standardised.shape[1], standardised.dtype)
         if power == 1:
-            return cls(ones, ones, 0 * ones, 0 * ones, ones)
+            return cls(ones, ones, 0 * ones, 0 * ones, 0 * ones, ones)
         skew = skewness(standardised)
-        side = np.where(skew < 0, -ones, ones)
-        ordered, counts = (
-            np.sort(standardised * side, axis=0),
-            (~np.isnan(standardised)).sum(axis=0),
-        )
-        knee = ordered[counts // 200, np.arange(len(ones))]
-        curve = cls(np.where(np.abs(skew) > _LEAST_SKEW, power, ones), side, knee, 0 * ones, ones)
+        side, counts = np.where(skew < 0, -ones, ones), (~np.isnan(standardised)).sum(axis=0)
+        ordered = np.sort(standardised * side, axis=0)
+        knee, top = np.take_along_axis(ordered, np.stack([counts // 200, counts - 1]), axis=0)
+        powers = np.where(np.abs(skew) > _LEAST_SKEW, power, ones)
+        curve = cls(powers, side, knee, (top - knee) / _BEND, 0 * ones, ones)
+        if curve._is_identity:
+            return curve
         bent = curve.forward(standardised)
         scale = np.nanstd(bent, axis=0)
         return replace(curve, center=np.nanmean(bent, axis=0), scale=np.where(scale > 0, scale, 1))
 
-    @property
-    def _is_identity(self) -> bool:
-        return bool((self.power == 1).all())
-
     def forward(self, values: Array) -> Array:
         if self._is_identity:
             return values
-        distance = (values * self.side - self.knee) / _KNEE
-        curved = ((1 + np.maximum(distance, 0)) ** self.power - 1) / self.power
-        return ((curved + np.minimum(distance, 0)) * self.side - self.center) / self.scale
+        distance = (values * self.side - self.knee) / _BEND
+        on_curve = np.clip(distance, 0, self.reach)
+        raised = (1 + on_curve) ** self.power
+        bent = (raised - 1) / self.power + (distance - on_curve) * raised / (1 + on_curve)
+        return (bent * self.side - self.center) / self.scale
 
     def backward(self, values: Array) -> Array:
         if self._is_identity:
             return values
         bent = (values * self.scale + self.center) * self.side
-        distance = (1 + self.power * np.maximum(bent, 0)) ** (1 / self.power) - 1
-        return ((distance + np.minimum(bent, 0)) * _KNEE + self.knee) * self.side
+        on_curve = np.clip(bent, 0, ((1 + self.reach) ** self.power - 1) / self.power)
+        raised = 1 + self.power * on_curve
+        root = raised ** (1 / self.power)
+        distance = root - 1 + (bent - on_curve) * root / raised
+        return (distance * _BEND + self.knee) * self.side
+
+    @property
+    def _is_identity(self) -> bool:
+        return bool((self.power == 1).all())
