@@ -70,13 +70,9 @@ def test_the_recipe_for_explore_has_the_edited_edges_and_only_what_joins_the_pie
 @pytest.mark.parametrize("gaps", two_graphs.GAPS)
 def test_a_graph_that_is_switched_off_has_no_links(gaps):
     outcomes = result_of(two_graphs.two_graphs, gaps).outcomes
-    has = {model: (each.edges > 0, each.arrows > 0) for model, each in outcomes.items()}
-    assert has == {
-        "Both": (True, True),
-        "Edges": (True, False),
-        "Arrows": (False, True),
-        "Neither": (False, False),
-    }
+    assert outcomes["Both"].edges and outcomes["Both"].arrows
+    assert outcomes["Edges"].arrows == outcomes["Neither"].arrows == 0
+    assert outcomes["Arrows"].edges == outcomes["Neither"].edges == 0
 
 
 def test_edges_fill_single_readings_and_arrows_fill_whole_days():

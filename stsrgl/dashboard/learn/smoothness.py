@@ -41,7 +41,8 @@ def show(board: Board) -> None:
     matrix.latex(rf"L = \left[\begin{{array}}{{rrrrr}}{rows}\end{{array}}\right]")
     key.markdown(
         "An edge is as thick as its charge. Explore draws signals on this graph, with random "
-        f"weights{' and its pieces joined' * (result.pieces > 1)}, and learns the edges back."
+        f"weights{' and its pieces joined' * (result.pieces > 1)}, and tries to learn the "
+        "edges back."
     )
     board.link(result.setup)
 

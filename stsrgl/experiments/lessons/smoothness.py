@@ -41,7 +41,7 @@ class Smoothness:
     smoothest: Signal
     ramp: Signal
     roughest: Signal
-    setup: Setup  # learns this graph back from signals drawn on it
+    setup: Setup  # fits a graph to signals drawn on this one
 
 
 def smoothness(edges: tuple[Pair, ...]) -> Experiment[Smoothness]:
