@@ -133,7 +133,7 @@ def _run_sparse(problem: Problem, settings: SparseSettings) -> Iterator[Snapshot
 
 _LIKELIHOOD = r"\min_{L \in \mathcal{L}}\; \operatorname{tr}(LS) - \log\det(L + J)"
 _LASSO = rf"{_LIKELIHOOD} + \alpha \|L\|_{{1,\text{{off}}}}"
-_LASSO_GRID = {"alpha": (0.0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3)}
+_LASSO_GRID = {"alpha": (0.0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)}
 
 CGL = Method(
     "CGL",
@@ -176,7 +176,7 @@ NGL = Method(
     ("laplacian",),
     NglSettings("ngl"),
     _run_ngl,
-    tuning={"alpha": (0.0, 0.01, 0.03, 0.1, 0.2, 0.5, 1.0, 2.0)},
+    tuning={"alpha": (0.0, 0.01, 0.03, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0)},
 )
 LAPLACIAN_GLASSO = Method(
     "Laplacian GLASSO (ℓ1)",
