@@ -15,7 +15,7 @@ with page("Explore", heading=False):
     with sentences():
         run = start_run(state.scene(), "explore")
         headline(run)
-        show_run(run, editable=True)
+        show_run(run)
         notes(run)
 
     state.write_link()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from statistics import NormalDist
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -159,14 +160,9 @@ class Fit:
         """Lower and upper bounds that hold a reading in each cell with probability `level`."""
         _LEVEL.check(level)
         posterior, tail = self._posterior, (1 - level) / 2
-        # After k equal readings the next differs with chance 1 / (k + 1). Where that is too
-        # likely to ignore, the value's own size is the only hint of its spread.
-        unsure = ~self.scaling.modelled & ((self.table.count().to_numpy() + 1) * 2 * tail < 1)
-        slack = np.where(unsure, np.abs(self.scaling.center), 0.0)
-        return (
-            self._in_units(posterior.quantile(tail)) - slack,
-            self._in_units(posterior.quantile(1 - tail)) + slack,
-        )
+        slack = self._constant_slack(tail)
+        lower = self._in_units(posterior.quantile(tail), -slack)
+        return lower, self._in_units(posterior.quantile(1 - tail), slack)
 
     def draws(self, count: int = 5, seed: int = 0) -> list[pd.DataFrame]:
         """Plausible complete tables, for multiple imputation. Readings are untouched."""
@@ -236,7 +232,11 @@ class Fit:
     @property
     def _floored(self) -> Array:
         flags = self.snapshot.nonnegative
-        return self.scaling.widen(np.zeros(1) if flags is None else flags, 0.0) > 0
+        if flags is None:
+            return np.zeros(len(self._sensors), bool)
+        # A sensor with one value says nothing of its kind, so it goes with the majority.
+        constants = ~self.scaling.modelled & (self.scaling.center >= 0)
+        return (self.scaling.widen(flags, 0.0) > 0) | (constants & (2 * flags.sum() > len(flags)))
 
     def _beyond_method(self, task: str) -> InputError:
         return InputError(f'Method "{self.method.name}" does not {task}. Method "em" does.')
@@ -249,8 +249,21 @@ class Fit:
     def _labelled(self, values: Array) -> pd.DataFrame:
         return pd.DataFrame(values, self.table.index, self._sensors, copy=False)
 
-    def _in_units(self, values: Array) -> pd.DataFrame:
+    def _constant_slack(self, tail: float) -> Array:
+        """Half-widths for the sensors that only ever read one value, and zeros for the others.
+
+        After k equal readings the next differs with chance 1 / (k + 1). Where that is too likely
+        to ignore, the other sensors' spread and the value's own size are the only hints.
+        """
+        scaling = self.scaling
+        unsure = ~scaling.modelled & ((self.table.count().to_numpy() + 1) * 2 * tail < 1)
+        usual = np.median(scaling.scale[scaling.modelled]) if scaling.modelled.any() else 0.0
+        apart = -NormalDist().inv_cdf(tail) * np.sqrt(2) * usual
+        return np.where(unsure, np.maximum(np.abs(scaling.center), apart), 0.0)
+
+    def _in_units(self, values: Array, shift: Array | float = 0.0) -> pd.DataFrame:
         restored = self.scaling.to_units(values)
+        restored += shift
         return self._labelled(np.maximum(restored, 0.0, out=restored, where=self._floored))
 
     def _unitless(self, values: Array, elsewhere: float = np.nan) -> pd.DataFrame:

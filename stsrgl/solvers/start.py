@@ -50,13 +50,17 @@ def _likeness(values: Array, seen: Array) -> Array:
     return weights / (np.abs(weights).max(axis=0) + 1e-20)
 
 
+def nearest_known_rows(known: Array) -> tuple[Array, Array]:
+    """(T, n) each cell's last known row and its next; very far off where there is none."""
+    row, far = np.arange(len(known), dtype=np.int32)[:, None], np.int32(2**29)
+    before = np.maximum.accumulate(np.where(known, row, -far))
+    return before, np.minimum.accumulate(np.where(known, row, far)[::-1])[::-1]
+
+
 def _bridged(values: Array, known: Array, memory: float) -> Array:
     """Fill the unknown cells with the conditional mean of a zero-mean AR(1) process."""
-    steps, far = len(values), np.int32(2**29)
-    row = np.arange(steps, dtype=np.int32)[:, None]
-    t, column = np.nonzero(~known)
-    before = np.maximum.accumulate(np.where(known, row, -far))[t, column]
-    after = np.minimum.accumulate(np.where(known, row, far)[::-1])[::-1][t, column]
+    steps, (t, column) = len(values), np.nonzero(~known)
+    before, after = (rows[t, column] for rows in nearest_known_rows(known))
     back, forth = np.exp(np.log(memory) * np.minimum([t - before, after - t], 5000))
     from_before = back * (1 - forth**2) * values[np.maximum(before, 0), column]
     from_after = forth * (1 - back**2) * values[np.minimum(after, steps - 1), column]

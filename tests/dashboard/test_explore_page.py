@@ -36,11 +36,14 @@ def own_data_script(dataset, fit):
     import streamlit as st
 
     from stsrgl.dashboard import state
-    from stsrgl.dashboard.live.view import live_view
+    from stsrgl.dashboard.live.runs import start_run
+    from stsrgl.dashboard.live.view import show_run
 
     if "scene" not in st.session_state:
         state.open_run(fit, dataset) if fit else state.set_upload(dataset)
-    st.session_state["fit"] = live_view(state.scene(), "view")
+    run = start_run(state.scene(), "view")
+    show_run(run)
+    st.session_state["fit"] = run.fit
 
 
 def shown_for(values, fit=None):

@@ -1,6 +1,5 @@
 """The live view on a page: answer the browser's asks and carry out its commands."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
@@ -8,37 +7,28 @@ import streamlit as st
 from stsrgl.dashboard import jobs, state
 from stsrgl.dashboard.live import component
 from stsrgl.dashboard.live.picture import Picture, stage_key
-from stsrgl.dashboard.live.runs import Run, start_run
+from stsrgl.dashboard.live.runs import Run
 from stsrgl.dashboard.live.signals import rows_between
 from stsrgl.dashboard.live.wire import Ask, Parts, key_of
 from stsrgl.dashboard.page import sentences
 from stsrgl.dashboard.pool import Progress
-from stsrgl.dashboard.scene import Scene
 from stsrgl.dashboard.url import MOST_KNOCKED_OUT
 from stsrgl.figures.theme import Spec
 from stsrgl.result import Fit
 
-PANELS = ("graphs", "scores", "series", "curves")
 _FIRST_FRAME_SECONDS = 0.2
 _PAUSE_MS, _PAUSE_WHEN_BUSY_MS = 80, 500
 
 
-def live_view(scene: Scene, key: str, panels: Sequence[str] = PANELS) -> Fit | None:
-    """Run any scene and show it. Returns the fit once it has finished."""
-    run = start_run(scene, key)
-    show_run(run, panels)
-    return run.fit
-
-
-def show_run(run: Run, panels: Sequence[str] = PANELS, editable: bool = False) -> None:
-    """Show a started run. If `editable`, the visitor may pin it and knock out readings."""
+def show_run(run: Run) -> None:
+    """Show a started run, and let the visitor pin it and knock out readings."""
     key, current = f"{run.name}.view", state.scene()
     asked_before = Ask.read(component.last_ask(key)).number
 
     @st.fragment
     def answer() -> None:
         ask = Ask.read(component.last_ask(key))
-        restarted = _obey(ask.command, run, editable)
+        restarted = _obey(ask.command, run)
         # Rerunning halfway down the page would reset the controls that are drawn after this.
         ended = run.underway and not run.job.active and ask.number != asked_before
         if restarted or ended or state.scene() != current:
@@ -54,7 +44,6 @@ def show_run(run: Run, panels: Sequence[str] = PANELS, editable: bool = False) -
                 number=ask.number,
                 obeyed=ask.command["id"] if ask.command else 0,
                 askAgainIn=pause if run.underway or picture.pending else None,
-                options={"panels": list(panels), "editable": editable},
                 status=status,
                 picture=described,
             )
@@ -84,7 +73,7 @@ def _status(run: Run, progress: Progress) -> Spec:
     return {"state": status, "text": text, "share": share, "run": key_of(run.job.key)}
 
 
-def _obey(command: dict[str, Any] | None, run: Run, editable: bool) -> bool:
+def _obey(command: dict[str, Any] | None, run: Run) -> bool:
     """Carry out a command once. True if the run has to be started anew."""
     done = f"{run.name}.obeyed"
     if not command or command["id"] == st.session_state.get(done):
@@ -100,9 +89,9 @@ def _obey(command: dict[str, Any] | None, run: Run, editable: bool) -> bool:
         st.session_state[f"{run.name}.pin"] = stage_key(run), film.frames[-1]
     elif name == "unpin":
         st.session_state.pop(f"{run.name}.pin", None)
-    elif name == "restore" and editable:
+    elif name == "restore":
         state.change(knocked_out=())
-    elif name == "knock out" and editable and command["stage"] == stage_key(run):
+    elif name == "knock out" and command["stage"] == stage_key(run):
         values = run.dataset.values
         first, stop = rows_between(values.index, command["window"])
         if first < stop:

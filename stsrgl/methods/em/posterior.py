@@ -21,6 +21,7 @@ from stsrgl.methods.em.uncertainty import (
     ignorance,
     reshaped,
     signal_variances,
+    staleness,
 )
 from stsrgl.problem import Array, Problem
 from stsrgl.solvers.em import Belief, Model, inferred, system_of
@@ -76,7 +77,8 @@ class ModelPosterior:
         self._frame = Frame(**parameters_under(parameters, "frame"))
         self._transform = Transform(**parameters_under(parameters, "transform"))
         self._error_shape = (settings.interval_scale or 1) * parameters["error_shape"]
-        self._widening = np.sqrt(parameters["ignorance"]).astype(SINGLE)
+        self._ignorance = parameters["ignorance"].astype(SINGLE)
+        self._fitted_steps = len(parameters["belief.step_weights"])
         self._model = Model(
             Dynamics(**parameters_under(parameters, "dynamics")),
             parameters["levels"],
@@ -137,6 +139,10 @@ class ModelPosterior:
     @cached_property
     def _spread(self) -> Array:
         return np.sqrt(self._variances + self._model.noise).astype(SINGLE)
+
+    @cached_property
+    def _widening(self) -> Array:
+        return np.sqrt(self._ignorance * staleness(self._series, self._fitted_steps))
 
     def _at_rank(self, normal: Array | float) -> Array:
         errors = reshaped(normal, self._error_shape) * self._widening * self._spread

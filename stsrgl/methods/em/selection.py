@@ -16,8 +16,15 @@ from stsrgl.methods.em.cycles import evident_harmonics
 from stsrgl.methods.em.run import Run, rounds
 from stsrgl.methods.em.settings import EmSettings
 from stsrgl.methods.em.transform import is_skewed, skewness
-from stsrgl.methods.em.uncertainty import error_shape, ignorance, interval_scale, signal_variances
+from stsrgl.methods.em.uncertainty import (
+    error_shape,
+    ignorance,
+    interval_scale,
+    signal_variances,
+    staleness,
+)
 from stsrgl.problem import Array
+from stsrgl.solvers.algebra import outer_roots
 from stsrgl.solvers.descent import after
 from stsrgl.solvers.em import system_of
 from stsrgl.solvers.start import first_fill
@@ -81,7 +88,7 @@ def choose(readings: Array, days: Array | None, given: EmSettings) -> Iterator[S
         for rival in rivals:
             yield Standing(leader.settings, stage / _STAGES, leader if shown else None)
             challenger = trial.advance(start, rival)
-            if trial.beats(challenger, leader):
+            if trial.beats(challenger, leader) and not _only_holds_the_total(challenger, leader):
                 leader = challenger
 
     leader = trial.advance(leader, leader.settings)
@@ -93,6 +100,18 @@ def choose(readings: Array, days: Array | None, given: EmSettings) -> Iterator[S
         found["interval_scale"] = trial.interval_scale(leader)
     decided = leader.settings.replace(**{name: found[name] for name in open_names & found.keys()})
     yield Standing(decided, 1.0, leader if shown else None)
+
+
+def _only_holds_the_total(challenger: Run, leader: Run) -> bool:
+    """Whether negative edges won in a network whose total varies less than chance would have it.
+
+    They would say so by opposing every sensor to every other, which buries the real edges. The
+    diffuse part can say it instead.
+    """
+    if challenger.settings.structure == leader.settings.structure:
+        return False
+    scatter = challenger.state.graphs.scatter
+    return len(scatter) >= 5 and (scatter / outer_roots(scatter)).sum() < len(scatter)
 
 
 def _noisiest_winner(trial: "_Trial", leader: Run) -> Run:
@@ -178,7 +197,7 @@ class _Trial:
         model = run.state.model
         system = system_of(run.series, model, run.state.belief)
         spread = np.sqrt(signal_variances(system, draws=8) + model.noise)
-        spread *= np.sqrt(ignorance(run.series))
+        spread *= np.sqrt(ignorance(run.series) * staleness(run.series, len(spread)))
         truth = self.visible.copy()
         truth[self.cells] = self.truth
         errors = run.transform.forward(truth) - run.state.fitted(run.series)

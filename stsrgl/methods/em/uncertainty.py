@@ -8,6 +8,7 @@ from stsrgl.solvers.em import State, system_of
 from stsrgl.solvers.series import Series
 from stsrgl.solvers.signal import Perturbation, SignalSystem
 from stsrgl.solvers.signal_exact import exact_posterior
+from stsrgl.solvers.start import nearest_known_rows
 
 DRAW_STEPS, DRAW_ACCURACY = 200, 0.01
 _EXACT_STEPS, _EXACT_WORK = 1500, 1e8  # the exact pass costs steps × (lags · n)³
@@ -15,6 +16,7 @@ _CELLS_DRAWN, _FEWEST_DRAWS, _MOST_DRAWS = 2_000_000, 12, 48
 _ANCHOR = 0.9  # the level at which intervals are matched to hidden readings
 _NORMAL_GRID = np.linspace(-3.9, 3.9, 157)
 _PRIOR_DEGREES, _PRIOR_READINGS = 5, 50  # a short table's errors are taken to be Student-t
+_DRIFT = 3
 _SCORES_PER_TRIAL = 8
 _SCALE_RANGE = (0.25, 10.0)
 
@@ -37,6 +39,18 @@ def ignorance(series: Series) -> Array:
     # Akaike's final prediction error, for a sensor's level, cycles, memory and scale.
     fitted = series.regressors.shape[1] + 2
     return (counts + fitted) / np.maximum(counts - fitted, 1 + counts / 4)
+
+
+def staleness(series: Series, fitted_steps: int) -> Array:
+    """(T, n) the factor on each cell's variance for being far from its sensor's readings.
+
+    The model is stationary, but sensors and their relations drift. A record says least about
+    drift on the scale of its own length.
+    """
+    before, after = nearest_known_rows(series.observed)
+    row = np.arange(len(before), dtype=np.int32)[:, None]
+    distance = np.minimum(np.minimum(row - before, after - row), fitted_steps).astype(np.float32)
+    return 1 + _DRIFT * distance / (distance + fitted_steps)
 
 
 def error_shape(series: Series, state: State) -> Array:

@@ -66,6 +66,13 @@ def test_a_nearly_empty_column_leans_on_its_neighbours(network, readings):
     assert error < 0.7 * (table.t05.mean() - network.t05).abs().mean()
 
 
+def test_a_lone_reading_gets_a_wide_interval_that_respects_the_floor(network):
+    rain = blank((network - network.mean()).clip(lower=0).iloc[:200], slice(1, None), 0)
+    lower, upper = stsrgl.fit(rain).interval()
+    assert lower.t00.min() == 0
+    assert upper.t00.min() > rain.t01.quantile(0.8)
+
+
 def test_an_empty_column_stays_empty_and_is_named(damaged):
     fit = stsrgl.fit(damaged.table.iloc[:100].assign(broken=np.nan))
     assert fit.filled.broken.isna().all()

@@ -65,6 +65,12 @@ def test_it_finds_the_graphs_of_the_papers_generator():
     assert scores["transition_f"] > 0.65
 
 
+def test_a_steady_total_is_not_drawn_as_negative_edges():
+    dataset = generate(Synthetic("grid", 16, 1000))
+    fit = stsrgl.fit(damage(dataset.values, Damage(sampling_rate=1.0)).table)
+    assert graph_scores(fit, dataset)["laplacian_f"] > 0.85
+
+
 @pytest.mark.parametrize("share", [0, 0.2, 0.5])
 def test_independent_noise_gives_no_edges_to_speak_of(share):
     fit = stsrgl.fit(holes(np.random.default_rng(1).normal(size=(600, 40)), share))

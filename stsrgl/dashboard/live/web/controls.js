@@ -32,13 +32,13 @@ export function connectControls(view) {
   };
 }
 
-export function drawStatus({ dom, status, options, picture, previewing, running }) {
+export function drawStatus({ dom, status, picture, previewing, running }) {
   dom.status.textContent =
     previewing && status.state === "running" ? `Showing a preview · ${status.text}` : status.text;
   dom.progress.style.width = `${100 * status.share}%`;
   dom.stop.hidden = !running;
   dom.restart.hidden = !["cancelled", "failed"].includes(status.state);
-  dom.pin.hidden = !(options.editable && picture);
+  dom.pin.hidden = !picture;
   dom.pin.disabled = running && !picture?.pin;
   dom.pin.textContent = picture?.pin ? "Unpin" : "Pin this run";
 }

@@ -58,7 +58,7 @@ export function drawSeries(view) {
 }
 
 function drawControls(view) {
-  const { picture, stage, dom, options, wishes } = view;
+  const { picture, stage, dom, wishes } = view;
   if (changed(dom.addSensor, stage)) {
     dom.addSensor.replaceChildren(
       new Option("Add a sensor", ""),
@@ -74,9 +74,8 @@ function drawControls(view) {
       );
     dom.chips.replaceChildren(...(picture.sensors.length > 1 ? picture.sensors.map(chip) : []));
   }
-  dom.drag.hidden = !options.editable;
   press(dom.drag, view.drag);
-  dom.restore.hidden = !(options.editable && picture.knockedOut);
+  dom.restore.hidden = !picture.knockedOut;
   dom.wholeSeries.hidden = !wishes.window;
   dom.draw.hidden = !picture.uncertain;
   dom.draw.disabled = view.status.state !== "done";

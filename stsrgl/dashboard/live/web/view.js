@@ -10,7 +10,7 @@ import { TICKS_PER_STEP } from "./pulse.js";
 import { drawScores } from "./scores.js";
 import { drawSeries } from "./series.js";
 
-const PANELS = { graphs: drawGraphs, scores: drawScores, series: drawSeries, curves: drawCurves };
+const PANELS = [drawGraphs, drawScores, drawSeries, drawCurves];
 const MOST_SERIES = 4;
 
 export class View {
@@ -73,10 +73,10 @@ export class View {
   }
 
   receive(bytes) {
-    const { picture, status, options, upToDate, whole } = this.link.receive(bytes);
+    const { picture, status, upToDate, whole } = this.link.receive(bytes);
     if (this.#stopped === status.run && status.state === "running" && !upToDate) return;
-    if (!this.options) this.drag = touch ? null : options.editable ? "select" : "zoom";
-    Object.assign(this, { status, options });
+    if (!this.status) this.drag = touch ? null : "select";
+    this.status = status;
     // Until the new run has something to show, the old picture stays.
     const ready = Boolean(picture.stage && (picture.preview || picture.frames.length));
     if (ready) this.#adopt(picture, upToDate);
@@ -165,7 +165,7 @@ export class View {
 
   // However many things change, draw once per screen refresh.
   redraw() {
-    if (this.#scheduled || !this.options) return;
+    if (this.#scheduled || !this.status) return;
     this.#scheduled = true;
     requestAnimationFrame(() => {
       this.#scheduled = false;
@@ -175,12 +175,10 @@ export class View {
 
   #draw() {
     drawStatus(this);
-    for (const panel of this.root.querySelectorAll("[data-panel]"))
-      panel.hidden = !this.options.panels.includes(panel.dataset.panel);
     this.root.querySelector(".picture").style.visibility = this.picture ? "" : "hidden";
     if (this.picture) {
       drawControls(this);
-      for (const name of this.options.panels) PANELS[name](this);
+      for (const draw of PANELS) draw(this);
     }
     Object.assign(this.root.dataset, this.marks, { view: this.picture?.view ?? "" });
   }
