@@ -97,8 +97,8 @@ def fills(cases: Iterable[Case], slow: list[str]) -> None:
     print(f"Over Algorithm 1: mean {gmean(over_paper):.3f}.")
     print("Coverage: {:.1%} to {:.1%}, median {:.1%}.".format(*np.quantile(coverages, [0, 1, 0.5])))
     header("Data", "Hidden", "n × T", "Yardstick, s", "em, one fit", "em, in full", *peers)
-    for cells in times:
-        row(*cells)
+    for timed in times:
+        row(*timed)
     header("Weight between near stations", "em", "bsum", "Edges of em")
     for cells in maps:
         row(*cells)

@@ -15,7 +15,7 @@ def gap_shaped(observed: Array, share: float, rng: np.random.Generator) -> Array
     Copies of the gap pattern are slid along time, which keeps the gap lengths and the steps at
     which many sensors fail together. A table with no gaps gets single points.
     """
-    steps, sensors = observed.shape
+    steps, sensors = map(int, observed.shape)
     wanted = share * observed.sum()
     allowance = np.minimum(observed.sum(axis=0) - _FEWEST_KEPT, observed.sum(axis=0) // 2)
     hidden = np.zeros_like(observed)
@@ -37,7 +37,7 @@ def gap_shaped(observed: Array, share: float, rng: np.random.Generator) -> Array
         candidates = pattern & observed & ~hidden
         rank = rng.random(steps // stretch + 1)[first // stretch]
         rank += 1e-9 * rng.random(sensors)[sensor]  # lets the last stretch be taken in part
-        cells: Array = np.zeros(observed.shape[::-1])
+        cells = np.zeros(observed.shape[::-1])
         cells[pattern.T] = np.repeat(rank, length)
         if candidates.sum() > lacking:
             candidates &= cells.T <= np.quantile(cells.T[candidates], lacking / candidates.sum())

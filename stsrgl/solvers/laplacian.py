@@ -107,7 +107,7 @@ def _free_pairs(W: Array, violation: Array, loops: bool) -> tuple[Array, Array]:
     """The present edges and each node's few most wanted absent ones, then any self-loops."""
     n = len(W)
     wanted = violation * (W == 0)
-    newcomers = min(n, 3 + np.count_nonzero(W) // (2 * n))
+    newcomers = min(n, 3 + int(np.count_nonzero(W)) // (2 * n))
     bar = np.partition(wanted, n - newcomers, axis=1)[:, n - newcomers]
     first, second = np.nonzero(np.triu((W != 0) | (wanted > np.minimum.outer(bar, bar) * 0.99), 1))
     nodes = np.arange(n if loops else 0)

@@ -103,7 +103,7 @@ def choose(readings: Array, days: Array | None, given: EmSettings) -> Iterator[S
 
 
 def _only_holds_the_total(challenger: Run, leader: Run) -> bool:
-    """Whether negative edges won in a network whose total varies less than chance would have it.
+    """Whether negative edges won in a network whose sensors, taken together, hardly move.
 
     They would say so by opposing every sensor to every other, which buries the real edges. The
     diffuse part can say it instead.
@@ -111,7 +111,7 @@ def _only_holds_the_total(challenger: Run, leader: Run) -> bool:
     if challenger.settings.structure == leader.settings.structure:
         return False
     scatter = challenger.state.graphs.scatter
-    return len(scatter) >= 5 and (scatter / outer_roots(scatter)).sum() < len(scatter)
+    return len(scatter) >= 5 and (scatter / outer_roots(scatter)).sum() < 1.5 * len(scatter)
 
 
 def _noisiest_winner(trial: "_Trial", leader: Run) -> Run:
