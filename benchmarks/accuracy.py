@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import gmean
 from sklearn.metrics.pairwise import haversine_distances
+from threadpoolctl import threadpool_limits
 
 import stsrgl
 from benchmarks.cases import reference_cases
@@ -54,7 +55,9 @@ def standardised(fill: Callable[[Array], Array], table: pd.DataFrame) -> pd.Data
 
 
 def registered(method: str, table: pd.DataFrame) -> pd.DataFrame:
-    return stsrgl.fit(table, method).filled
+    # scikit-learn's imputer is faster on one thread: it alternates between two BLAS libraries.
+    with threadpool_limits(1 if method == "iterative-imputer" else None):
+        return stsrgl.fit(table, method).filled
 
 
 def nearby_share(fit: Fit, dataset: Dataset) -> float:

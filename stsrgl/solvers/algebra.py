@@ -5,6 +5,8 @@ from scipy.linalg import lapack
 
 from stsrgl.problem import Array
 
+_UNTHREADED_SIZE = 64
+
 
 def laplacian_of(weights: Array) -> Array:
     """D − W for symmetric (n, n) edge weights with a zero diagonal."""
@@ -25,8 +27,24 @@ def pair_distances(gram: Array) -> Array:
 def inverse_and_logdet(matrix: Array) -> tuple[Array, float]:
     """Invert a positive definite matrix. Raises LinAlgError for any other."""
     factor = np.linalg.cholesky(matrix)
-    root = lapack.get_lapack_funcs("trtri", (factor,))(factor.T, lower=False)[0]
+    root = _upper_inverse(factor.T)
     return root @ root.T, 2 * float(np.log(np.diag(factor)).sum(dtype=float))
+
+
+def _upper_inverse(upper: Array) -> Array:
+    """Invert an upper triangular matrix by halves.
+
+    SciPy and NumPy each bring a BLAS, and their idle threads spin against each other. So SciPy
+    gets only blocks too small to wake its threads.
+    """
+    if len(upper) <= _UNTHREADED_SIZE:
+        return lapack.get_lapack_funcs("trtri", (upper,))(upper, lower=False)[0]
+    half = len(upper) // 2
+    first, second = _upper_inverse(upper[:half, :half]), _upper_inverse(upper[half:, half:])
+    inverse = np.zeros_like(upper)
+    inverse[:half, :half], inverse[half:, half:] = first, second
+    inverse[:half, half:] = -first @ upper[:half, half:] @ second
+    return inverse
 
 
 def outer_roots(matrix: Array) -> Array:
