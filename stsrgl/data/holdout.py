@@ -40,7 +40,7 @@ def gap_shaped(observed: Array, share: float, rng: np.random.Generator) -> Array
         cells = np.zeros(observed.shape[::-1])
         cells[pattern.T] = np.repeat(rank, length)
         if candidates.sum() > lacking:
-            candidates &= cells.T <= np.quantile(cells.T[candidates], lacking / candidates.sum())
+            candidates &= np.quantile(cells.T[candidates], lacking / candidates.sum()) >= cells.T
         hidden |= candidates & (candidates.cumsum(axis=0) <= allowance - hidden.sum(axis=0))
     return hidden
 
