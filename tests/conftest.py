@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,3 +11,9 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs the reference data in ../shared")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def main_module_restored(monkeypatch):
+    """Streamlit's AppTest leaves its page as __main__, which a spawned worker would then run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])

@@ -16,7 +16,6 @@ from stsrgl.solvers.graph_step import Graphs, Regularisation, first_graphs, refi
 from stsrgl.solvers.moments import Moments
 from stsrgl.solvers.series import Series
 from stsrgl.solvers.signal import SINGLE, Dynamics, SignalSystem
-from stsrgl.solvers.start import first_deviation
 from stsrgl.solvers.weights import noise_variances, outlier_weights, spell_weights
 
 _ROUND_STEPS, _ROUND_ACCURACY = 12, 0.02
@@ -102,9 +101,7 @@ def iterate(
             belief = replace(belief, reading_factors=start.belief.reading_factors)
     while True:
         steps = np.where(np.arange(len(fill)) < lags, opening, belief.step_weights)
-        drawn = deviations or [
-            first_deviation(series.readings, fill, series.perturbations[0].readings)
-        ]
+        drawn = deviations or [series.first_guess.deviation(series.perturbations[0].readings)]
         moments = Moments.expected(belief.signal, drawn, lags, steps)
         if graphs is None:
             graphs = first_graphs(moments, series, regularisation, first_precision)

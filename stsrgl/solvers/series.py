@@ -8,7 +8,7 @@ import numpy as np
 from stsrgl.problem import Array
 from stsrgl.solvers.gap_blocks import GapRuns
 from stsrgl.solvers.signal import SINGLE, Perturbation
-from stsrgl.solvers.start import first_fill
+from stsrgl.solvers.start import FirstGuess
 
 _CELLS_DRAWN = 60_000  # per round; small tables take several draws to come near it
 _MOST_DRAWS = 3
@@ -68,8 +68,8 @@ class Series:
         return [Perturbation.signs(self.readings.shape, rng) for _ in range(count)]
 
     @cached_property
-    def first_fill(self) -> Array:
-        return first_fill(self.readings)
+    def first_guess(self) -> FirstGuess:
+        return FirstGuess.of(self.readings)
 
     def levels_of(self, fill: Array) -> Array:
         """(m, n) B, by least squares on a complete table.
@@ -77,7 +77,7 @@ class Series:
         In the gaps the fill is pulled a little towards the first one. Without that anchor, the
         cycles of a sensor with a long gap feed on their own extrapolation and run away.
         """
-        pull = self.first_fill - fill
+        pull = self.first_guess.fill - fill
         pull *= ~self.observed
         return self.projector @ fill + self._anchor * (self.projector @ pull)
 

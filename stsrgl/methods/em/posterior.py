@@ -22,6 +22,7 @@ from stsrgl.methods.em.uncertainty import (
     reshaped,
     signal_variances,
     staleness,
+    unchecked_memory,
 )
 from stsrgl.problem import Array, Problem
 from stsrgl.solvers.em import Belief, Model, inferred, system_of
@@ -51,7 +52,7 @@ def parameters_of(problem: Problem, frame: Frame, run: Run) -> dict[str, Array]:
         "noise": model.noise,
         "opening_weight": np.array(model.opening_weight),
         "error_shape": error_shape(run.series, run.state),
-        "ignorance": ignorance(run.series),
+        "ignorance": ignorance(run.series) * unchecked_memory(run.series),
         "fingerprint": _fingerprint(problem),
     }
 

@@ -57,7 +57,7 @@ def rounds(
         cycles = regressors(days, len(readings), settings.harmonics)
         series = Series(transform.forward(readings), cycles)
         fill = start.fill() if start else fill
-        fill = series.first_fill if fill is None else transform.forward(fill)
+        fill = series.first_guess.fill if fill is None else transform.forward(fill)
     state = start.state if start else None
     states = iterate(series, settings.regularisation, settings.noise_model, fill, state, precision)
     return (Run(settings, transform, series, state) for state in states)

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from stsrgl.data.damage import runs_of
 from stsrgl.data.holdout import gap_shaped
 from stsrgl.methods.em.cycles import evident_harmonics
 from stsrgl.methods.em.run import Run, rounds
@@ -201,7 +202,9 @@ class _Trial:
         truth = self.visible.copy()
         truth[self.cells] = self.truth
         errors = run.transform.forward(truth) - run.state.fitted(run.series)
-        scale = interval_scale((errors / spread)[self.cells], error_shape(run.series, run.state))
+        run_length = runs_of(~np.isnan(truth) & ~run.series.observed)[2].mean()
+        shape = error_shape(run.series, run.state)
+        scale = interval_scale((errors / spread)[self.cells], shape, run_length)
         # A large scale is mostly overfitting, and the final fit has more pairs of readings.
         kept = run.series.observed.sum() / (run.series.observed.sum() + len(self.truth))
         return round(float(scale - max(scale - _USUAL_SCALE, 0) * (1 - kept**2)), 3)

@@ -8,7 +8,7 @@ from stsrgl.solvers.em import State, system_of
 from stsrgl.solvers.series import Series
 from stsrgl.solvers.signal import Perturbation, SignalSystem
 from stsrgl.solvers.signal_exact import exact_posterior
-from stsrgl.solvers.start import nearest_known_rows
+from stsrgl.solvers.start import adjacent_pairs, nearest_known_rows
 
 DRAW_STEPS, DRAW_ACCURACY = 200, 0.01
 _EXACT_STEPS, _EXACT_WORK = 1500, 1e8  # the exact pass costs steps × (lags · n)³
@@ -17,7 +17,8 @@ _ANCHOR = 0.9  # the level at which intervals are matched to hidden readings
 _NORMAL_GRID = np.linspace(-3.9, 3.9, 157)
 _PRIOR_DEGREES, _PRIOR_READINGS = 5, 50  # a short table's errors are taken to be Student-t
 _DRIFT = 3
-_SCORES_PER_TRIAL = 8
+_UNCHECKED, _PAIRS_TO_CHECK = 0.35, 2
+_SCORES_PER_TRIAL = (3, 8)  # fewest and most
 _SCALE_RANGE = (0.25, 10.0)
 
 
@@ -39,6 +40,14 @@ def ignorance(series: Series) -> Array:
     # Akaike's final prediction error, for a sensor's level, cycles, memory and scale.
     fitted = series.regressors.shape[1] + 2
     return (counts + fitted) / np.maximum(counts - fitted, 1 + counts / 4)
+
+
+def unchecked_memory(series: Series) -> Array:
+    """(n,) the factor on a sensor's variances for hardly ever being read twice in a row.
+
+    Its fills lean on how long a reading stays true, which no hidden reading of it can test.
+    """
+    return 1 + _UNCHECKED / (1 + adjacent_pairs(series.observed) / _PAIRS_TO_CHECK)
 
 
 def staleness(series: Series, fitted_steps: int) -> Array:
@@ -76,10 +85,10 @@ def reshaped(normal: Array | float, shape: Array) -> Array:
     return np.asarray(np.interp(normal, _NORMAL_GRID, shape))
 
 
-def interval_scale(scores: Array, shape: Array) -> float:
+def interval_scale(scores: Array, shape: Array, run_length: float) -> float:
     """The factor on `shape` whose 90% interval holds 90% of the errors at hidden readings."""
     lower, upper = reshaped(ndtri(np.array([1 - _ANCHOR, 1 + _ANCHOR]) / 2), shape)
-    # The conformal rank errs wide when scores are few. Neighbouring ones count as fewer still.
-    rank = min(_ANCHOR * (1 + _SCORES_PER_TRIAL / len(scores)), 0.98)
+    # The conformal rank errs wide when scores are few. Those of one run count as fewer still.
+    rank = min(_ANCHOR * (1 + np.clip(run_length, *_SCORES_PER_TRIAL) / len(scores)), 0.98)
     needed = np.quantile(np.maximum(scores / lower, scores / upper), rank)
     return float(np.clip(needed, *_SCALE_RANGE))

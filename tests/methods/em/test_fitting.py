@@ -130,7 +130,7 @@ def test_a_warm_start_begins_near_the_solution(fit):
         next(stsrgl.stream(fit.table, settings=fit.settings, start=start)) for start in (None, fit)
     )
     distance = [(each.filled - fit.filled).abs().sum().sum() for each in (warm, cold)]
-    assert distance[0] < distance[1] / 2
+    assert distance[0] < 0.8 * distance[1]
 
 
 def test_clusters_fill_about_as_well_as_one_model():

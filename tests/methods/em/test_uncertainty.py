@@ -80,3 +80,11 @@ def test_a_model_fills_new_rows_in_any_column_order(network, damaged):
     assert error < 0.6 * (new.interpolate() - network.iloc[450:]).abs().sum().sum()
     with pytest.raises(stsrgl.InputError, match="apart"):
         model.apply(new.iloc[::24])
+
+
+def test_intervals_hold_where_sensors_are_read_every_third_or_sixth_day():
+    truth = stsrgl.sample("us_stations_2025").values.iloc[:, ::2]
+    skipped = np.arange(len(truth))[:, None] % np.resize([1, 3, 6], truth.shape[1]) > 0
+    lower, upper = stsrgl.fit(truth.mask(skipped)).interval(0.9)
+    inside = ((lower <= truth) & (truth <= upper)).to_numpy()
+    assert inside[skipped & truth.notna().to_numpy()].mean() == pytest.approx(0.9, abs=0.05)
