@@ -1,6 +1,7 @@
 """Time and memory on long tables and large networks. Each measurement gets a fresh process."""
 
 import argparse
+import os
 import threading
 import time
 from collections.abc import Callable
@@ -17,6 +18,7 @@ from benchmarks.yardstick import yardstick_seconds
 from stsrgl.data.damage import Damage, Damaged, damage
 from stsrgl.data.synthetic import Synthetic, generate
 from stsrgl.experiments.scores import hidden_error
+from stsrgl.parallel import workers
 from stsrgl.settings import Settings
 
 
@@ -38,7 +40,8 @@ def measured(table: Any, settings: Settings | None) -> tuple[Any, Settings, floa
 
     threading.Thread(target=watch, daemon=True).start()
     started = time.perf_counter()
-    fit = stsrgl.fit(table, settings=settings)
+    with workers(os.cpu_count()):  # as a script has by default, and a child process does not
+        fit = stsrgl.fit(table, settings=settings)
     filled, seconds = fit.filled, time.perf_counter() - started
     done.set()
     return filled, fit.settings, seconds, peak[0] / 1e9

@@ -50,6 +50,7 @@ def conjugate_gradients(
         energy, before = np.vdot(residual, image), energy
         direction *= energy / before
         direction += image
+        del image
 
 
 def solve_roughly(

@@ -8,6 +8,7 @@ diffuse part that is shrunk towards it.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 import numpy as np
 
@@ -100,7 +101,7 @@ def iterate(
         if noise_model.heavy_tails:
             belief = replace(belief, reading_factors=start.belief.reading_factors)
     while True:
-        steps = np.where(np.arange(len(fill)) < lags, opening, belief.step_weights)
+        steps = np.where(np.arange(len(series.readings)) < lags, opening, belief.step_weights)
         drawn = deviations or [series.first_guess.deviation(series.perturbations[0].readings)]
         moments = Moments.expected(belief.signal, drawn, lags, steps)
         if graphs is None:
@@ -112,35 +113,30 @@ def iterate(
         noise = _held(_FIRST_NOISE / precision.diagonal() if noise is None else noise, noise_model)
         model = Model(graphs.dynamics, levels, noise, opening)
 
-        system, centred = system_of(series, model, belief), series.centred(levels)
-        weights = system.reading_weights
-        signal = system.solve(weights * centred, belief.signal, _ROUND_STEPS, _ROUND_ACCURACY)
-        starts = deviations or [None] * len(series.perturbations)
+        system = system_of(series, model, belief)
+        belief = _solved(series, model, system, belief, _ROUND_STEPS, _ROUND_ACCURACY)
         deviations = tuple(
             system.solve(system.perturbed(each), earlier, _ROUND_STEPS, _ROUND_ACCURACY)
-            for each, earlier in zip(series.perturbations, starts, strict=True)
+            for each, earlier in zip_longest(series.perturbations, deviations)
         )
-        residuals = (centred - signal) * series.observed
-        objective = _deviance_bound(system, signal, residuals) / counts.sum()
-        belief = replace(belief, signal=signal)
-        real = np.einsum("ij,ij->j", weights * residuals, residuals, dtype=float)
-        simulated = _simulated_residuals(series, weights, deviations)
+        residuals = (series.centred(levels) - belief.signal) * series.observed
+        objective = _deviance_bound(system, belief.signal, residuals) / counts.sum()
+        real = np.einsum("ij,ij->j", system.reading_weights * residuals, residuals, dtype=float)
+        simulated = _simulated_residuals(series, system.reading_weights, deviations)
         noise = noise_variances(noise, real, simulated, counts, precision)
         yield State(model, graphs, belief, deviations, objective, noise)
 
         belief = _reweighted(series, system, belief, residuals, model.noise, noise_model)
-        fill = signal + series.regressors @ levels
+        fill = belief.signal + series.regressors @ levels
         levels = series.levels_of(fill)
         belief = replace(belief, signal=fill - series.regressors @ levels)
+        del system, residuals, fill, drawn  # each is the table's size or more
 
 
 def settled(series: Series, model: Model, belief: Belief) -> Belief:
     """The belief with its signal solved to full accuracy."""
     system = system_of(series, model, belief)
-    target = system.reading_weights * series.centred(model.levels)
-    return replace(
-        belief, signal=system.solve(target, belief.signal, _FINAL_STEPS, _FINAL_ACCURACY)
-    )
+    return _solved(series, model, system, belief, _FINAL_STEPS, _FINAL_ACCURACY)
 
 
 def inferred(series: Series, model: Model, noise_model: NoiseModel) -> Belief:
@@ -152,6 +148,14 @@ def inferred(series: Series, model: Model, noise_model: NoiseModel) -> Belief:
         belief = _reweighted(series, system, belief, residuals, model.noise, noise_model)
         belief = settled(series, model, belief)
     return belief
+
+
+def _solved(
+    series: Series, model: Model, system: SignalSystem, belief: Belief, steps: int, accuracy: float
+) -> Belief:
+    weights = system.reading_weights
+    signal = system.solve(weights * series.centred(model.levels), belief.signal, steps, accuracy)
+    return replace(belief, signal=signal)
 
 
 def _held(noise: Array, noise_model: NoiseModel) -> Array:

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from stsrgl.problem import Array
@@ -20,6 +21,8 @@ from stsrgl.solvers.algebra import inverse_and_logdet, pair_distances
 from stsrgl.solvers.descent import conjugate_gradients, solve_roughly
 
 _SHORTEST_STEP = 1e-9
+_LARGE = 128  # sensors; below this, single precision saves no time
+_DISTINCT = 0.01  # the least resistance, relative to the variances, that it resolves
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,16 +136,22 @@ def _direction(
     upper, lower = first * n + second, second * n + first
     is_edge = first != second
 
-    def spread(step: Array) -> Array:
-        matrix = np.zeros(n * n)
+    # The direction need not be exact, but the differences between near-twins need every digit.
+    scale = covariance.diagonal().max()
+    rough = n >= _LARGE and resistance[free].min() > _DISTINCT * scale
+    C = np.where(abs(covariance) > 1e-12 * scale, covariance, 0) if rough else covariance
+    C = C.astype(np.float32 if rough else float, copy=False)
+
+    def spread(step: Array, dtype: DTypeLike = float) -> Array:
+        matrix = np.zeros(n * n, dtype)
         matrix[upper] = matrix[lower] = step
         return matrix.reshape(n, n)
 
     def hessian(step: Array) -> Array:
-        change = spread(-step)
+        change = spread(-step, C.dtype)
         np.fill_diagonal(change, -change.sum(axis=1))
-        response = covariance @ change @ covariance
-        own = response.diagonal()
+        response = C @ change @ C
+        own = response.diagonal().astype(float)
         return own[first] + is_edge * (own[second] - 2 * response.ravel()[upper])
 
     def precondition(values: Array) -> Array:

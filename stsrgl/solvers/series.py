@@ -83,13 +83,9 @@ class Series:
 
     def centred(self, levels: Array) -> Array:
         """The readings less B c_t, with zeros in the gaps."""
-        return (self._zero_filled - self.regressors @ levels) * self.observed
+        return np.where(self.observed, self.readings - self.regressors @ levels, SINGLE(0))
 
     @cached_property
     def _anchor(self) -> Array:
         missing = 1 - self.observed.mean(axis=0, dtype=SINGLE)
         return _ANCHOR + (1 - _ANCHOR) * missing**4
-
-    @cached_property
-    def _zero_filled(self) -> Array:
-        return np.nan_to_num(self.readings)

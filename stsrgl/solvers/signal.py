@@ -89,10 +89,13 @@ class SignalSystem:
         coupling = np.einsum("aij,bij->abj", taps, dynamics.precision @ taps)
         padded = np.concatenate([step_weights, np.zeros(lags)])
         ahead = np.lib.stride_tricks.sliding_window_view(padded, lags + 1)
-        own = [ahead[:, gap:] @ coupling.diagonal(gap).T for gap in range(lags + 1)]
-        self.prior_diagonal = own[0].astype(SINGLE)
+        self.prior_diagonal = ahead.astype(SINGLE) @ coupling.diagonal().T.astype(SINGLE)
         self._inverse_diagonal = 1 / (self.prior_diagonal + reading_weights)
-        self._blocks = GapBlocks(runs, np.stack([band.ravel()[runs.flat] for band in own]))
+        bands = [
+            np.einsum("ck,ck->c", ahead[runs.rows, gap:], coupling.diagonal(gap)[runs.columns])
+            for gap in range(lags + 1)
+        ]
+        self._blocks = GapBlocks(runs, np.stack(bands))
 
     def prior_product(self, x: Array) -> Array:
         """Q x."""
@@ -114,8 +117,9 @@ class SignalSystem:
     def solve(self, target: Array, start: Array | None, steps: int, accuracy: float) -> Array:
         """P⁻¹ target, to about `accuracy` conditional standard deviations in each cell."""
         remainder = target.copy() if start is None else target - self.product(start)
+        del target  # as large as the table, and often the only reference to it
         iterates = conjugate_gradients(self.product, self.precondition, remainder)
-        step = solve_roughly(iterates, steps, enough=accuracy**2 * target.size)
+        step = solve_roughly(iterates, steps, enough=accuracy**2 * remainder.size)
         return step if start is None else np.add(step, start, out=step)
 
     def perturbed(self, noise: Perturbation) -> Array:

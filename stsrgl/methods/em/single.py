@@ -71,6 +71,7 @@ class SingleModel:
                 progress=progress,
             )
             before = run
+        del before
         run = run.settled()
         advice = (
             f"The fit was still moving after {done} rounds. Raise max_iter, or steady the model "
@@ -98,16 +99,15 @@ class SingleModel:
         laplacian, transitions = readable_graphs(graphs, run.series, signed)
         laplacian, precision = frame.unsort_square(np.stack([laplacian, graphs.precision]))
         has_signal = final or self.readings.size <= _LIVE_CELLS
-        fill = run.fill() if has_signal else None
         return Snapshot(
-            signal=None if fill is None else frame.leave(fill),
+            parameters=parameters_of(self.problem, frame, run) if final else {},
+            nonnegative=self._floored(run.settings.floor),
+            signal=frame.leave(run.fill()) if has_signal else None,
             laplacian=laplacian,
             transitions=frame.unsort_square(transitions) * (frame.scale[:, None] / frame.scale),
             precision=precision,
             objective=run.state.objective,
             settings=run.settings,
-            nonnegative=self._floored(run.settings.floor),
-            parameters=parameters_of(self.problem, frame, run) if final else {},
         )
 
     def _floored(self, floor: str) -> Array:
