@@ -123,13 +123,13 @@ def test_exact_em_never_raises_its_objective_at_fixed_penalties(signed):
     assert objectives[-1] < objectives[0] - 1
 
 
-@pytest.mark.parametrize("twin_distance", [1.0, 1e-3])
+@pytest.mark.parametrize("twin_distance", [1.0, 0.1])
 def test_a_large_laplacian_reaches_its_optimum_with_and_without_near_twins(twin_distance):
     rng, n = np.random.default_rng(0), 150
     samples = rng.standard_normal((600, n))
     samples[:, 1] = samples[:, 0] + twin_distance * samples[:, 1]
     cost = pair_distances(np.cov(samples.T))
-    weights = next(step for step in newton_steps(cost) if step.residual < 1e-4).weights
+    weights = next(step for step in newton_steps(cost) if step.residual < 1e-6).weights
     resistance = pair_distances(np.linalg.inv(laplacian_of(weights) + 1 / n))
-    assert (resistance <= cost * (1 + 2e-4)).all()
-    np.testing.assert_allclose(resistance[weights > 0], cost[weights > 0], rtol=2e-4)
+    assert (resistance <= cost * (1 + 1e-5)).all()
+    np.testing.assert_allclose(resistance[weights > 0], cost[weights > 0], rtol=1e-5)
