@@ -41,18 +41,14 @@ def timed(page: Page, act: Callable[[], object], selector: str, read: str = "tex
     return page.evaluate("window.elapsed")
 
 
-def bare_times(page: Page, repeats: int) -> list[float]:
+def bare_time(page: Page) -> float:
     page.wait_for_selector(".gtitle")
-    move = partial(page.get_by_role("slider").press, "ArrowRight")
-    times = []
-    for _ in range(repeats + 1):
-        page.wait_for_timeout(500)
-        times.append(timed(page, move, ".gtitle"))
-    return times[1:]
+    page.wait_for_timeout(500)
+    return timed(page, partial(page.get_by_role("slider").press, "ArrowRight"), ".gtitle")
 
 
-def explore_times(page: Page, repeats: int) -> dict[str, tuple[list[float], int]]:
-    """For each action, its times and how many bare-page times it may take."""
+def compare(page: Page, bare: Page, repeats: int) -> None:
+    """Print a row per action. The pages take turns, so a slow spell of the machine hits both."""
 
     def press(name: str, keys: tuple[str, ...]) -> Callable[[int], object]:
         return lambda turn: page.get_by_role("slider", name=name).press(keys[turn % len(keys)])
@@ -81,17 +77,20 @@ def explore_times(page: Page, repeats: int) -> dict[str, tuple[list[float], int]
             FIRST_FRAME_LIMIT,
         ),
     }
-    results = {}
+    print(f"{'Action':30}{'median ms':>10}{'worst ms':>10}{'bare ms':>9}{'× bare':>8}{'limit':>7}")
     for name, (act, watched, limit) in actions.items():
-        times = []
+        times, bare_times = [], []
         for turn in range(repeats):
             page.wait_for_selector(SETTLED)
+            bare_times.append(bare_time(bare))
             page.wait_for_timeout(500)
             times.append(timed(page, partial(act, turn), *watched))
-        results[name] = times, limit
+        ours, unit = median(times), median(bare_times)
+        verdict = "" if ours <= limit * unit else "  missed"
+        figures = f"{ours:10.0f}{max(times):10.0f}{unit:9.0f}{ours / unit:8.2f}"
+        print(f"{name:30}{figures}{limit:7}{verdict}")
         if act is open_sensor:
             page.reload()  # back to one series
-    return results
 
 
 def main() -> None:
@@ -99,21 +98,13 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, choices=(2, 4, 6), default=6)
     parser.add_argument("--method", help="a method other than the default")
     arguments = parser.parse_args()
-    with chromium() as browser:
-        page = browser.new_page(viewport=LAPTOP)
+    with chromium() as browser, serve(ROOT / "benchmarks/bare_page.py") as plain, serve() as server:
+        page, bare = (browser.new_page(viewport=LAPTOP) for _ in range(2))
         page.set_default_timeout(300_000)
-        with serve(ROOT / "benchmarks" / "bare_page.py") as server:
-            page.goto(server.url)
-            bare = median(bare_times(page, arguments.repeats))
-        with serve() as server:
-            page.goto(server.url + (f"/?method={arguments.method}" if arguments.method else ""))
-            results = explore_times(page, arguments.repeats)
-    print(f"{'Action':30}{'median ms':>10}{'worst ms':>10}{'× bare':>8}{'limit':>7}")
-    print(f"{'Bare page':30}{bare:10.0f}")
-    for name, (times, limit) in results.items():
-        ratio = median(times) / bare
-        verdict = "" if ratio <= limit else "  missed"
-        print(f"{name:30}{median(times):10.0f}{max(times):10.0f}{ratio:8.2f}{limit:7}{verdict}")
+        bare.goto(plain.url)
+        bare_time(bare)  # the first move loads more than the later ones
+        page.goto(server.url + (f"/?method={arguments.method}" if arguments.method else ""))
+        compare(page, bare, arguments.repeats)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The live view on a page: answer the browser's asks and carry out its commands."""
 
+import time
 from typing import Any
 
 import streamlit as st
@@ -16,7 +17,7 @@ from stsrgl.dashboard.url import MOST_KNOCKED_OUT
 from stsrgl.figures.theme import Spec
 from stsrgl.result import Fit
 
-_FIRST_FRAME_SECONDS = 0.2
+_FIRST_FRAME_SECONDS, _DRAWING_SECONDS = 0.2, 0.15
 _PAUSE_MS, _PAUSE_WHEN_BUSY_MS = 80, 500
 
 
@@ -50,6 +51,9 @@ def show_run(run: Run) -> None:
             component.mount(key, reply)
 
     answer()
+    if run.underway and st.session_state.get(f"{run.name}.shown") != run.job.key:
+        st.session_state[f"{run.name}.shown"] = run.job.key
+        time.sleep(_DRAWING_SECONDS)  # or the browser redraws every control before the first frame
 
 
 def _status(run: Run, progress: Progress) -> Spec:

@@ -8,20 +8,27 @@ const USUAL_PIXELS_PER_NODE = 950;
 // `range` is the part of the plane that the plot shows, centred and at one scale for both axes.
 export function paint(canvas, stage, range, { strokes = [], marks = [] }) {
   const { clientWidth: width, clientHeight: height } = canvas;
-  [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
   const scale = Math.min(width / (range.x[1] - range.x[0]), height / (range.y[1] - range.y[0]));
   const toScreen = ([x, y]) => [
     width / 2 + scale * (x - (range.x[0] + range.x[1]) / 2),
     height / 2 - scale * (y - (range.y[0] + range.y[1]) / 2),
   ];
-  const pen = canvas.getContext("2d");
-  pen.scale(devicePixelRatio, devicePixelRatio);
+  const pen = wiped(canvas);
   // Lines thicken on a projector and thin out in a crowd.
   const room = (width * height) / stage.x.length;
   const thickness = Math.min(Math.max(Math.sqrt(room / USUAL_PIXELS_PER_NODE), 0.4), 1.3);
   for (const batch of strokes) paintEdges(pen, stage, toScreen, thickness, batch);
   pen.setLineDash([]);
   for (const mark of marks) paintMark(pen, toScreen(mark.at), mark);
+}
+
+// A pen for the emptied canvas, in CSS pixels.
+export function wiped(canvas) {
+  const { clientWidth: width, clientHeight: height } = canvas;
+  [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
+  const pen = canvas.getContext("2d");
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  return pen;
 }
 
 function paintEdges(

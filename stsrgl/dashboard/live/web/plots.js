@@ -29,8 +29,9 @@ export function plot(target, stage, traces, layout, events) {
     showTips: false,
   };
   Plotly.react(target, traces, { template: stage.template, ...size, ...layout }, config);
-  if (isNew)
-    for (const [name, handler] of Object.entries(events)) target.on(`plotly_${name}`, handler);
+  if (!isNew) return;
+  for (const [name, handler] of Object.entries(events)) target.on(`plotly_${name}`, handler);
+  events.afterplot?.();
 }
 
 export function purge(target) {

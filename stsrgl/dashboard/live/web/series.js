@@ -1,6 +1,7 @@
 // The recovered series, and what a click or a drag on them means.
 
 import { changed, element, press } from "./dom.js";
+import { paintDots, withoutDots } from "./dots.js";
 import { cursor, notice, plot, rangeOf } from "./plots.js";
 
 const DRAGGING = {
@@ -28,7 +29,7 @@ export function drawSeries(view) {
     )
   )
     return;
-  dom.series.style.setProperty("--more-series", picture.sensors.length - 1);
+  dom.series.parentElement.style.setProperty("--more-series", picture.sensors.length - 1);
   if (!frame.fills)
     return plot(
       dom.series,
@@ -54,7 +55,7 @@ export function drawSeries(view) {
     selections: [],
     shapes: marked.map((x) => cursor(x, stage)),
   });
-  plot(dom.series, stage, traces, layout, events(view));
+  plot(dom.series, stage, traces.flatMap(withoutDots), layout, events(view));
 }
 
 function drawControls(view) {
@@ -94,6 +95,7 @@ function drawControls(view) {
 function events(view) {
   const sensorOf = (panel) => view.picture.sensors[panel];
   return {
+    afterplot: () => paintDots(view.dom.seriesDots, view.dom.series),
     click({ points: [point] }) {
       // A fill often lies under its hidden truth, so take the fill at the same time.
       const { panel } = point.data.meta;
