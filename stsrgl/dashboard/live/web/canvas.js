@@ -1,5 +1,4 @@
-// Paint edges and marks under a Plotly plot. They change with every frame, and Plotly would take
-// many times longer to redraw them.
+// Paint the map, edges and marks under a Plotly plot, which would take many times longer over them.
 
 import { bow } from "./network.js";
 
@@ -14,6 +13,7 @@ export function paint(canvas, stage, range, { strokes = [], marks = [] }) {
     height / 2 - scale * (y - (range.y[0] + range.y[1]) / 2),
   ];
   const pen = wiped(canvas);
+  for (const layer of stage.map) paintOutlines(pen, toScreen, layer);
   // Lines thicken on a projector and thin out in a crowd.
   const room = (width * height) / stage.x.length;
   const thickness = Math.min(Math.max(Math.sqrt(room / USUAL_PIXELS_PER_NODE), 0.4), 1.3);
@@ -29,6 +29,19 @@ export function wiped(canvas) {
   const pen = canvas.getContext("2d");
   pen.scale(devicePixelRatio, devicePixelRatio);
   return pen;
+}
+
+// From a Plotly line trace, in which NaN lifts the pen.
+function paintOutlines(pen, toScreen, { x, y, line, fill, fillcolor }) {
+  pen.beginPath();
+  x.forEach((_, at) => {
+    const point = toScreen([x[at], y[at]]);
+    if (Number.isFinite(x[at - 1])) pen.lineTo(...point);
+    else pen.moveTo(...point);
+  });
+  [pen.fillStyle, pen.strokeStyle, pen.lineWidth] = [fillcolor, line.color, line.width];
+  if (fill === "toself") pen.fill();
+  pen.stroke();
 }
 
 function paintEdges(

@@ -1,6 +1,6 @@
 // The two large panels, in whichever view is chosen.
 
-import { paint } from "./canvas.js";
+import { paint, wiped } from "./canvas.js";
 import { changed, count, element } from "./dom.js";
 import { fieldAt } from "./field.js";
 import { highlight, sourceMarks } from "./highlight.js";
@@ -38,7 +38,7 @@ export function drawGraphs(view) {
       view.perNode,
       view.zoom,
       view.muted,
-      picture.sensors.join(),
+      view.wishes.sensors.join(),
       picture.sources,
       !graph && view.running,
     ];
@@ -48,22 +48,17 @@ export function drawGraphs(view) {
     const drawing = panel(view, graph, side);
     const onPlane = !drawing.layout;
     if (changed(target, drawing.traces, stage, view.zoom, view.size)) {
-      const traces = onPlane ? [...stage.map, ...drawing.traces] : drawing.traces;
-      plot(target, stage, traces, drawing.layout ?? plane(stage, range, side), events(view));
+      plot(target, stage, drawing.traces, drawing.layout ?? plane(stage, range, side), events(view));
     }
     const ring = () => ({
       colour: stage.colours.selected,
       size: stage.size * (isField ? 1.9 : 1) + 9,
       outline: 2.5,
     });
-    paint(
-      canvas,
-      stage,
-      range,
-      onPlane
-        ? { ...drawing, marks: [...drawing.marks, ...marksOn(picture.sensors, stage, ring)] }
-        : {},
-    );
+    if (onPlane) {
+      const marks = [...drawing.marks, ...marksOn(view.wishes.sensors, stage, ring)];
+      paint(canvas, stage, range, { ...drawing, marks });
+    } else wiped(canvas);
     const [name, subtitle] = (TITLES[picture.view] ?? GRAPH_TITLES)[side];
     title.replaceChildren(name, element("small", {}, subtitle));
     caption.replaceChildren(...drawing.caption);

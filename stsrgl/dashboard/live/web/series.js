@@ -1,7 +1,7 @@
 // The recovered series, and what a click or a drag on them means.
 
+import { leftToPlotly, paintBackdrop } from "./backdrop.js";
 import { changed, element, press } from "./dom.js";
-import { paintDots, withoutDots } from "./dots.js";
 import { cursor, notice, plot, rangeOf } from "./plots.js";
 
 const DRAGGING = {
@@ -30,6 +30,7 @@ export function drawSeries(view) {
   )
     return;
   dom.series.parentElement.style.setProperty("--more-series", picture.sensors.length - 1);
+  view.seriesTraces = [];
   if (!frame.fills)
     return plot(
       dom.series,
@@ -39,7 +40,7 @@ export function drawSeries(view) {
       events(view),
     );
 
-  const traces = picture.series.traces.map((trace) => ({
+  view.seriesTraces = picture.series.traces.map((trace) => ({
     ...trace,
     y: frame.fills[trace.meta.panel][trace.meta.role] ?? trace.y,
   }));
@@ -55,7 +56,7 @@ export function drawSeries(view) {
     selections: [],
     shapes: marked.map((x) => cursor(x, stage)),
   });
-  plot(dom.series, stage, traces.flatMap(withoutDots), layout, events(view));
+  plot(dom.series, stage, view.seriesTraces.flatMap(leftToPlotly), layout, events(view));
 }
 
 function drawControls(view) {
@@ -95,7 +96,7 @@ function drawControls(view) {
 function events(view) {
   const sensorOf = (panel) => view.picture.sensors[panel];
   return {
-    afterplot: () => paintDots(view.dom.seriesDots, view.dom.series),
+    afterplot: () => paintBackdrop(view.dom.backdrop, view.dom.series, view.seriesTraces),
     click({ points: [point] }) {
       // A fill often lies under its hidden truth, so take the fill at the same time.
       const { panel } = point.data.meta;

@@ -118,7 +118,8 @@ export class View {
     Object.assign(this.wishes, changes);
     this.root.dataset.settled = this.marks.settled = false;
     this.link.ask();
-    this.redraw();
+    // Streamlit sends on a timer. Drawing after that lets the server work meanwhile.
+    setTimeout(() => this.redraw());
   }
 
   stop() {
