@@ -20,10 +20,12 @@ from urllib.parse import parse_qs
 
 import pandas as pd
 import psutil
+from threadpoolctl import threadpool_limits
 
 from benchmarks.serving import Server, serve
 from benchmarks.visitor import Visitor
 from stsrgl.api import fit
+from stsrgl.dashboard.jobs import workers_and_threads
 from stsrgl.data.damage import Damage, Damaged, damage
 from stsrgl.data.samples import sample
 from stsrgl.data.synthetic import Synthetic, generate
@@ -166,6 +168,7 @@ def main() -> None:
             )
         log.seek(0)
         faults += [f"the server logged:\n{text}" for text in [log.read()] if "Traceback" in text]
+    threadpool_limits(workers_and_threads()[1])  # as on the server, since threads change rounding
     for outcome in outcomes:
         faults += [f"visitor {outcome.number}: {fault}" for fault in set(outcome.visitor.faults)]
         if not math.isclose(outcome.error, expected := library_error(outcome), rel_tol=1e-3):

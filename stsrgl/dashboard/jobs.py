@@ -148,13 +148,18 @@ def _show_status(job: Job, describe: Callable[[Any], tuple[float | None, str]]) 
             st.button("Stop", key=f"stop {job.slot}", on_click=job.cancel)
 
 
-@st.cache_resource(show_spinner=False)
-def _pool() -> Pool:
+def workers_and_threads() -> tuple[int, int]:
+    """The pool's size, and the BLAS threads for each worker, which add up to the cores."""
     cores = joblib.cpu_count()
     workers = min(cores, _MOST_WORKERS)
-    # The limit holds for the whole process, so the workers' shares must add up to the cores.
     allowed = [library["num_threads"] for library in threadpool_info()]
-    threadpool_limits(min([cores // workers, *allowed]))
+    return workers, min([cores // workers, *allowed])
+
+
+@st.cache_resource(show_spinner=False)
+def _pool() -> Pool:
+    workers, threads = workers_and_threads()
+    threadpool_limits(threads)  # holds for the whole process
     return Pool(workers)
 
 
