@@ -7,6 +7,7 @@ import numpy as np
 from stsrgl.problem import Array
 
 _WINDOW = 24
+_WINDOWS_WANTED = 500  # a short table's windows overlap more, or it would get too little training
 
 
 def dynamic_factors(readings: Array) -> Array:
@@ -27,7 +28,8 @@ def saits(readings: Array) -> Array:
 
     torch.manual_seed(0)
     steps, sensors = readings.shape
-    firsts = np.unique([*range(0, steps - _WINDOW, _WINDOW // 4), steps - _WINDOW])
+    stride = np.clip(steps // _WINDOWS_WANTED, 1, _WINDOW // 4)
+    firsts = np.unique([*range(0, steps - _WINDOW, stride), steps - _WINDOW])
     rows = firsts[:, None] + np.arange(_WINDOW)
     sizes = {"n_layers": 2, "d_model": 128, "n_heads": 4, "d_k": 32, "d_v": 32, "d_ffn": 128}
     model = SAITS(_WINDOW, sensors, **sizes, epochs=50, verbose=False)
