@@ -29,6 +29,8 @@ def test_the_dashboard_runs_anywhere_on_loopback_only(page, tmp_path):
         expect(explore.caption(0)).to_contain_text("edges")
         page.get_by_role("link", name="Learn", exact=True).click()
         expect(page.get_by_text("Laplacian").first).to_be_visible()
+        expect(page.locator(".katex").first).to_be_visible()
+        page.close()  # before its server, or scripts that are still loading would fail
 
 
 def test_fill_runs_anywhere(tmp_path):
