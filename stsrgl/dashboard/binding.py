@@ -42,6 +42,8 @@ def bound(
 
     def report() -> None:
         value = session[key]
+        if value == memory.value:
+            return  # no move: Streamlit also calls back for a late value of an input that is gone
         recent = time.monotonic() - memory.replaced_at < _APPLIED_WITHIN_SECONDS
         if not (recent and value == memory.replaced):
             with sentences():
