@@ -1,6 +1,7 @@
 """A browser's message can carry the values of inputs that the server has since replaced."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 
@@ -43,6 +44,7 @@ async def picker_after_a_hasty_page_switch(url):
 
 
 def test_the_old_pickers_value_does_not_displace_an_upload():
-    with serve() as server:
-        picker = asyncio.run(picker_after_a_hasty_page_switch(server.url))
+    # Playwright may hold this thread's event loop.
+    with serve() as server, ThreadPoolExecutor(1) as thread:
+        picker = thread.submit(asyncio.run, picker_after_a_hasty_page_switch(server.url)).result()
     assert picker.options[picker.default] == "Your file: mine.csv"
