@@ -1,7 +1,6 @@
 """Time and memory on long tables and large networks. Each measurement gets a fresh process."""
 
 import argparse
-import os
 import threading
 import time
 from collections.abc import Callable
@@ -9,6 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from typing import Any
 
+import joblib
 import psutil
 
 import stsrgl
@@ -40,7 +40,7 @@ def measured(table: Any, settings: Settings | None) -> tuple[Any, Settings, floa
 
     threading.Thread(target=watch, daemon=True).start()
     started = time.perf_counter()
-    with workers(os.cpu_count()):  # as a script has by default, and a child process does not
+    with workers(joblib.cpu_count()):  # as a script has by default, and a child process does not
         fit = stsrgl.fit(table, settings=settings)
     filled, seconds = fit.filled, time.perf_counter() - started
     done.set()

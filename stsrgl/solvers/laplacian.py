@@ -21,7 +21,7 @@ from stsrgl.solvers.algebra import inverse_and_logdet, pair_distances
 from stsrgl.solvers.descent import conjugate_gradients, solve_roughly
 
 _SHORTEST_STEP = 1e-9
-_LARGE = 128  # sensors; below this, single precision saves no time
+_LARGE = 128  # sensors from which the Hessian's products may use single precision
 _DISTINCT = 0.01  # the least resistance, relative to the variances, that it resolves
 
 

@@ -100,6 +100,7 @@ class SingleModel:
         laplacian, precision = frame.unsort_square(np.stack([laplacian, graphs.precision]))
         has_signal = final or self.readings.size <= _LIVE_CELLS
         return Snapshot(
+            # These two come before the signal, so that their working arrays are freed first.
             parameters=parameters_of(self.problem, frame, run) if final else {},
             nonnegative=self._floored(run.settings.floor),
             signal=frame.leave(run.fill()) if has_signal else None,
