@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from statistics import NormalDist
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from propcache.api import cached_property
 
 from stsrgl.errors import InputError
 from stsrgl.problem import Array, Method, Posterior, Scaling, Snapshot

@@ -1,5 +1,8 @@
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -104,3 +107,22 @@ def test_a_fit_imports_none_of_the_slow_libraries():
     program = "import sys, stsrgl; stsrgl.fit([[1, 2], [2, 1], [3, 5]]); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert not {"streamlit", "sklearn", "statsmodels", "plotly", "networkx"} & set(loaded)
+
+
+def test_one_fit_computing_a_table_does_not_block_another():
+    table = np.random.default_rng(0).normal(size=(30, 3))
+    slow, quick = (stsrgl.fit(table, "interpolation") for _ in range(2))
+    entered, released = threading.Event(), threading.Event()
+
+    class Held(tuple):
+        def __iter__(self):
+            entered.set()
+            assert released.wait(20)
+            return super().__iter__()
+
+    with ThreadPoolExecutor() as pool:
+        waiting = pool.submit(lambda: replace(slow, trace=Held(slow.trace)).history)
+        entered.wait(20)
+        assert len(quick.history) == 1
+        released.set()
+        waiting.result()

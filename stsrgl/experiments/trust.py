@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from propcache.api import cached_property
 
 from stsrgl import api
 from stsrgl.data.damage import Damaged

@@ -1,9 +1,9 @@
 """One table as EM sees it, with everything that depends only on where its gaps are."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+from propcache.api import cached_property
 
 from stsrgl.problem import Array
 from stsrgl.solvers.gap_blocks import GapRuns

@@ -8,9 +8,9 @@ posterior around its mean (perturb-and-MAP), so no n × n matrix is kept per ste
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+from propcache.api import cached_property
 
 from stsrgl.problem import Array
 from stsrgl.solvers.descent import conjugate_gradients, solve_roughly

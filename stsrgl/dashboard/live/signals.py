@@ -1,11 +1,11 @@
 """The recovered values for the browser: chosen series, the whole field, and one cell's sources."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from propcache.api import cached_property
 
 from stsrgl.dashboard.live.film import Frame
 from stsrgl.dashboard.text import number

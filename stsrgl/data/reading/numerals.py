@@ -2,11 +2,11 @@
 
 import unicodedata
 from collections import Counter
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from propcache.api import cached_property
 
 from stsrgl.data.reading.delimited import ask_separator
 from stsrgl.data.reading.outcome import Ambiguous, Log, counted, listed, quoted

@@ -1,9 +1,9 @@
 """Work out the fixed step that a set of stamps was meant to keep. All times are microseconds."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+from propcache.api import cached_property
 
 SECOND = 1_000_000
 MINUTE, HOUR, DAY = 60 * SECOND, 3600 * SECOND, 86400 * SECOND

@@ -2,10 +2,11 @@
 
 from collections.abc import Generator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
+from propcache.api import cached_property
 
 from stsrgl.api import configure, stream
 from stsrgl.data.damage import Damage, Damaged, damage

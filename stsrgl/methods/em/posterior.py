@@ -3,10 +3,10 @@
 import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import fields
-from functools import cached_property
 from typing import Any
 
 import numpy as np
+from propcache.api import cached_property
 from scipy.special import ndtri
 
 from stsrgl.methods.em.cycles import days_of, regressors

@@ -2,10 +2,10 @@
 
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import count
 
 import numpy as np
+from propcache.api import cached_property
 
 from stsrgl.methods.em.cycles import days_of
 from stsrgl.methods.em.floor import nonnegative_sensors
