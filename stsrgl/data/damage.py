@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from stsrgl.errors import InputError
+from stsrgl.gap_runs import cells_of_runs
 from stsrgl.problem import Array
 from stsrgl.settings import Declared, setting
 
@@ -100,21 +101,6 @@ def damage(
     if not table.notna().to_numpy().any():
         raise InputError("This damage leaves no readings. Raise the sampling rate, or hide less.")
     return Damaged(truth, table, lost & truth.notna().to_numpy())
-
-
-def cells_of_runs(shape: tuple[int, ...], sensor: Array, first: Array, length: Array) -> Array:
-    """(T, n) True in the given runs, which may overlap or reach past either end."""
-    edges = np.zeros((shape[0] + 1, shape[1]), dtype=np.int32)
-    np.add.at(edges, (np.clip(first, 0, shape[0]), sensor), 1)
-    np.add.at(edges, (np.clip(first + length, 0, shape[0]), sensor), -1)
-    return edges.cumsum(axis=0, dtype=np.int32)[:-1] > 0
-
-
-def runs_of(cells: Array) -> tuple[Array, Array, Array]:
-    """The sensor, first row and length of every run of True in a (T, n) array."""
-    edges = np.diff(cells.T.astype(np.int8), axis=1, prepend=np.int8(0), append=np.int8(0))
-    sensor, first = np.nonzero(edges == 1)
-    return sensor, first, np.nonzero(edges == -1)[1] - first
 
 
 def _outages(shape: tuple[int, int], share: float, typical: int, rng: np.random.Generator) -> Array:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from stsrgl.data.damage import runs_of
+from stsrgl.gap_runs import runs_of
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from stsrgl.data.damage import runs_of
+from stsrgl.gap_runs import runs_of
 from stsrgl.problem import Array
 
 

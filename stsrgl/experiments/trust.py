@@ -10,10 +10,10 @@ from propcache.api import cached_property
 
 from stsrgl import api
 from stsrgl.data.damage import Damaged
-from stsrgl.data.holdout import gap_shaped
 from stsrgl.errors import InputError
 from stsrgl.experiments.gaps import gap_lengths
 from stsrgl.experiments.scores import interpolated
+from stsrgl.holdout import gap_shaped
 from stsrgl.problem import Array
 from stsrgl.result import Fit
 from stsrgl.settings import Settings

@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from stsrgl.data.damage import Damage, damage, runs_of
-from stsrgl.data.holdout import gap_shaped
+from stsrgl.data.damage import Damage, damage
+from stsrgl.gap_runs import runs_of
+from stsrgl.holdout import gap_shaped
 
 TRUTH = pd.DataFrame(np.random.default_rng(0).normal(size=(1000, 30)) * np.arange(1, 31))
 INTACT = Damage(sampling_rate=1.0, noise_variance=0.0)

@@ -9,10 +9,10 @@ import pandas as pd
 
 from stsrgl.data.damage import Damage, Damaged, damage
 from stsrgl.data.dataset import Dataset
-from stsrgl.data.holdout import gap_shaped
 from stsrgl.data.synthetic import Synthetic, generate
 from stsrgl.errors import InputError
 from stsrgl.experiments.scores import Rule
+from stsrgl.holdout import gap_shaped
 from stsrgl.problem import Output
 from stsrgl.tables import as_table, check_size
 

@@ -7,6 +7,8 @@ from functools import partial
 
 import numpy as np
 
+from stsrgl.methods.em.fitting.start import first_fill
+from stsrgl.methods.em.partition import Cluster, overlapping_clusters
 from stsrgl.methods.em.posterior import ModelPosterior, Parameters, parameters_under
 from stsrgl.methods.em.settings import EmSettings
 from stsrgl.methods.em.single import SingleModel
@@ -14,8 +16,6 @@ from stsrgl.parallel import run_jobs
 from stsrgl.problem import Array, Problem, Snapshot
 from stsrgl.solvers.algebra import laplacian_of, weights_of
 from stsrgl.solvers.descent import after
-from stsrgl.solvers.partition import Cluster, overlapping_clusters
-from stsrgl.solvers.start import first_fill
 
 _USUAL_CLUSTER = 500  # larger ones cost more per sensor and fill no better
 _STAGE = "Fitting clusters"

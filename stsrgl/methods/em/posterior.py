@@ -10,6 +10,10 @@ from propcache.api import cached_property
 from scipy.special import ndtri
 
 from stsrgl.methods.em.cycles import days_of, regressors
+from stsrgl.methods.em.fitting.innovations import prediction_errors
+from stsrgl.methods.em.fitting.loop import Belief, Model, inferred, system_of
+from stsrgl.methods.em.fitting.series import Series
+from stsrgl.methods.em.fitting.signal import SINGLE, Dynamics, Perturbation
 from stsrgl.methods.em.frame import Frame, without_glitches
 from stsrgl.methods.em.run import Run
 from stsrgl.methods.em.settings import EmSettings
@@ -25,10 +29,6 @@ from stsrgl.methods.em.uncertainty import (
     unchecked_memory,
 )
 from stsrgl.problem import Array, Problem
-from stsrgl.solvers.em import Belief, Model, inferred, system_of
-from stsrgl.solvers.innovations import prediction_errors
-from stsrgl.solvers.series import Series
-from stsrgl.solvers.signal import SINGLE, Dynamics, Perturbation
 
 Parameters = Mapping[str, Array]
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from stsrgl.methods.em.cycles import regressors
+from stsrgl.methods.em.fitting.loop import State, iterate, settled
+from stsrgl.methods.em.fitting.series import Series
 from stsrgl.methods.em.settings import EmSettings
 from stsrgl.methods.em.transform import Transform
 from stsrgl.problem import Array
-from stsrgl.solvers.em import State, iterate, settled
-from stsrgl.solvers.series import Series
 
 
 @dataclass(frozen=True, eq=False)

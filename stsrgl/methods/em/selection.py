@@ -11,9 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from stsrgl.data.damage import runs_of
-from stsrgl.data.holdout import gap_shaped
+from stsrgl.gap_runs import runs_of
+from stsrgl.holdout import gap_shaped
 from stsrgl.methods.em.cycles import evident_harmonics
+from stsrgl.methods.em.fitting.loop import system_of
+from stsrgl.methods.em.fitting.start import first_fill
 from stsrgl.methods.em.run import Run, rounds
 from stsrgl.methods.em.settings import EmSettings
 from stsrgl.methods.em.transform import is_skewed, skewness
@@ -27,8 +29,6 @@ from stsrgl.methods.em.uncertainty import (
 from stsrgl.problem import Array
 from stsrgl.solvers.algebra import outer_roots
 from stsrgl.solvers.descent import after
-from stsrgl.solvers.em import system_of
-from stsrgl.solvers.start import first_fill
 
 _FIRST_GUESS = {
     "alpha1": 2.0,

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
+from stsrgl.methods.em.fitting.graph_step import Regularisation
+from stsrgl.methods.em.fitting.loop import NoiseModel
 from stsrgl.methods.iterative import MAX_SENSORS_IN_ONE_MODEL, iteration_limit, tolerance
 from stsrgl.settings import Settings, setting
-from stsrgl.solvers.em import NoiseModel
-from stsrgl.solvers.graph_step import Regularisation
 
 MOST_HARMONICS = {"daily": 12, "weekly": 20, "yearly": 6}
 

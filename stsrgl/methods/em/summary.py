@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from stsrgl.methods.em.fitting.graph_step import Graphs
+from stsrgl.methods.em.fitting.precision import node_scales
+from stsrgl.methods.em.fitting.series import Series
 from stsrgl.problem import Array
 from stsrgl.solvers.algebra import laplacian_of, outer_roots, weights_of
-from stsrgl.solvers.graph_step import Graphs
-from stsrgl.solvers.precision import node_scales
-from stsrgl.solvers.series import Series
 
 _EDGE_CHANCE, _ARROW_CHANCE = 0.2, 0.5
 _PLAIN_CORRELATION = 4.0  # standard errors

@@ -3,12 +3,13 @@
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtrit
 
+from stsrgl.gap_runs import nearest_known_rows
+from stsrgl.methods.em.fitting.loop import State, system_of
+from stsrgl.methods.em.fitting.series import Series
+from stsrgl.methods.em.fitting.signal import Perturbation, SignalSystem
+from stsrgl.methods.em.fitting.signal_exact import exact_posterior
+from stsrgl.methods.em.fitting.start import adjacent_pairs
 from stsrgl.problem import Array
-from stsrgl.solvers.em import State, system_of
-from stsrgl.solvers.series import Series
-from stsrgl.solvers.signal import Perturbation, SignalSystem
-from stsrgl.solvers.signal_exact import exact_posterior
-from stsrgl.solvers.start import adjacent_pairs, nearest_known_rows
 
 DRAW_STEPS, DRAW_ACCURACY = 200, 0.01
 _EXACT_STEPS, _EXACT_WORK = 1500, 1e8  # the exact pass costs steps × (lags · n)³

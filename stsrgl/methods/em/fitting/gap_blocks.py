@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import lapack
 
-from stsrgl.data.damage import runs_of
+from stsrgl.gap_runs import runs_of
 from stsrgl.problem import Array
 
 _SHORTEST_RUN = 3  # shorter runs gain too little over the diagonal

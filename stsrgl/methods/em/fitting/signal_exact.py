@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from stsrgl.methods.em.fitting.signal import Dynamics
 from stsrgl.problem import Array
 from stsrgl.solvers.algebra import inverse_and_logdet
 from stsrgl.solvers.moments import Moments
-from stsrgl.solvers.signal import Dynamics
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,12 +12,17 @@ from itertools import zip_longest
 
 import numpy as np
 
+from stsrgl.methods.em.fitting.graph_step import (
+    Graphs,
+    Regularisation,
+    first_graphs,
+    refined_graphs,
+)
+from stsrgl.methods.em.fitting.series import Series
+from stsrgl.methods.em.fitting.signal import SINGLE, Dynamics, SignalSystem
+from stsrgl.methods.em.fitting.weights import noise_variances, outlier_weights, spell_weights
 from stsrgl.problem import Array
-from stsrgl.solvers.graph_step import Graphs, Regularisation, first_graphs, refined_graphs
 from stsrgl.solvers.moments import Moments
-from stsrgl.solvers.series import Series
-from stsrgl.solvers.signal import SINGLE, Dynamics, SignalSystem
-from stsrgl.solvers.weights import noise_variances, outlier_weights, spell_weights
 
 _ROUND_STEPS, _ROUND_ACCURACY = 12, 0.02
 _FIRST_NOISE = 0.05  # of each sensor's variance given all the others

@@ -4,19 +4,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from stsrgl.problem import Array
-from stsrgl.solvers.algebra import inverse_and_logdet, outer_roots
-from stsrgl.solvers.evidence import link_chances
-from stsrgl.solvers.moments import Moments
-from stsrgl.solvers.precision import attractive, sparse_precision
-from stsrgl.solvers.series import Series
-from stsrgl.solvers.signal import Dynamics
-from stsrgl.solvers.transition import (
+from stsrgl.methods.em.fitting.evidence import link_chances
+from stsrgl.methods.em.fitting.precision import attractive, sparse_precision
+from stsrgl.methods.em.fitting.series import Series
+from stsrgl.methods.em.fitting.signal import Dynamics
+from stsrgl.methods.em.fitting.transition import (
     diffuse_transition,
     entry_scales,
     sparse_transition,
     stabilised,
 )
+from stsrgl.problem import Array
+from stsrgl.solvers.algebra import inverse_and_logdet, outer_roots
+from stsrgl.solvers.moments import Moments
 
 _JITTER = 1e-5  # above the rounding of float32 moments, so that duplicates stay invertible
 _ADMM_STEPS = 10

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from stsrgl.methods.em.fitting.signal import Dynamics
 from stsrgl.problem import Array
-from stsrgl.solvers.signal import Dynamics
 
 _RICCATI_STEPS = 200
 

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from statsmodels.tsa.statespace.kalman_smoother import KalmanSmoother
 
-from stsrgl.solvers.gap_blocks import GapRuns
-from stsrgl.solvers.innovations import prediction_errors
+from stsrgl.methods.em.fitting.gap_blocks import GapRuns
+from stsrgl.methods.em.fitting.innovations import prediction_errors
+from stsrgl.methods.em.fitting.signal import Dynamics, Perturbation, SignalSystem
+from stsrgl.methods.em.fitting.signal_exact import exact_posterior
 from stsrgl.solvers.moments import Moments
-from stsrgl.solvers.signal import Dynamics, Perturbation, SignalSystem
-from stsrgl.solvers.signal_exact import exact_posterior
 
 STEPS, N = 30, 4
 

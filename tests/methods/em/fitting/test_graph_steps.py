@@ -5,15 +5,15 @@ import pytest
 from sklearn.covariance import graphical_lasso
 
 from stsrgl.data.synthetic import Synthetic, generate
+from stsrgl.methods.em.fitting.precision import node_scales, sparse_precision
+from stsrgl.methods.em.fitting.signal import Dynamics
+from stsrgl.methods.em.fitting.signal_exact import exact_posterior
+from stsrgl.methods.em.fitting.transition import diffuse_transition, sparse_transition, stabilised
+from stsrgl.methods.em.fitting.weights import noise_variances
 from stsrgl.solvers.algebra import laplacian_of, pair_distances
 from stsrgl.solvers.descent import after
 from stsrgl.solvers.laplacian import edge_costs, newton_steps, tree_weights
 from stsrgl.solvers.moments import Moments
-from stsrgl.solvers.precision import node_scales, sparse_precision
-from stsrgl.solvers.signal import Dynamics
-from stsrgl.solvers.signal_exact import exact_posterior
-from stsrgl.solvers.transition import diffuse_transition, sparse_transition, stabilised
-from stsrgl.solvers.weights import noise_variances
 
 N = 8
 SERIES = generate(Synthetic("knn", N, 150)).values.to_numpy()

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 import numpy as np
 from propcache.api import cached_property
 
+from stsrgl.methods.em.fitting.gap_blocks import GapBlocks, GapRuns
 from stsrgl.problem import Array
 from stsrgl.solvers.descent import conjugate_gradients, solve_roughly
-from stsrgl.solvers.gap_blocks import GapBlocks, GapRuns
 
 SINGLE = np.float32
 

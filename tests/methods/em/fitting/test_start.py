@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
-from stsrgl.solvers.start import FirstGuess
+from stsrgl.methods.em.fitting.start import FirstGuess
 
 
 @pytest.mark.parametrize("memory", [0.1, 0.8])

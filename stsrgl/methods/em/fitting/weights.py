@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
+from stsrgl.methods.em.fitting.signal import SINGLE, SignalSystem
 from stsrgl.problem import Array
-from stsrgl.solvers.signal import SINGLE, SignalSystem
 
 NOISE_DEGREES = 4  # of the Student-t noise
 _OUTLIER_SCORE = 5.0

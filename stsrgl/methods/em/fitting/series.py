@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from propcache.api import cached_property
 
+from stsrgl.methods.em.fitting.gap_blocks import GapRuns
+from stsrgl.methods.em.fitting.signal import SINGLE, Perturbation
+from stsrgl.methods.em.fitting.start import FirstGuess
 from stsrgl.problem import Array
-from stsrgl.solvers.gap_blocks import GapRuns
-from stsrgl.solvers.signal import SINGLE, Perturbation
-from stsrgl.solvers.start import FirstGuess
 
 _CELLS_DRAWN = 60_000  # per round; small tables take several draws to come near it
 _MOST_DRAWS = 3

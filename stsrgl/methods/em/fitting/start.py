@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from stsrgl.gap_runs import nearest_known_rows
 from stsrgl.problem import Array
 
 _SHARPNESS = 2.0  # how strongly the closest sensors are preferred
@@ -93,13 +94,6 @@ def _likeness(values: Array, seen: Array) -> Array:
     np.fill_diagonal(weights, 0)
     weights *= seen.mean(axis=0)[:, None] ** 2
     return weights / (np.abs(weights).max(axis=0) + 1e-20)
-
-
-def nearest_known_rows(known: Array) -> tuple[Array, Array]:
-    """(T, n) each cell's last known row and its next; very far off where there is none."""
-    row, far = np.arange(len(known), dtype=np.int32)[:, None], np.int32(2**29)
-    before = np.maximum.accumulate(np.where(known, row, -far))
-    return before, np.minimum.accumulate(np.where(known, row, far)[::-1])[::-1]
 
 
 def _bridged(values: Array, known: Array, memory: Array) -> Array:

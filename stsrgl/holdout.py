@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stsrgl.data.damage import cells_of_runs, runs_of
+from stsrgl.gap_runs import cells_of_runs, runs_of
 from stsrgl.problem import Array
 
 _FEWEST_KEPT = 5  # readings that every sensor keeps
