@@ -17,7 +17,7 @@ from stsrgl.experiments.trust import check_trust
 from stsrgl.export.outputs import OUTPUTS
 from stsrgl.export.results import ExportOptions, Origin, Results
 from stsrgl.parallel import workers
-from stsrgl.storage import Run
+from stsrgl.storage import SavedRun
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -34,7 +34,7 @@ def time_writers(steps: int, sensors: int) -> None:
     writers = {".csv": "to_csv", ".parquet": "to_parquet", ".xlsx": "to_excel"}
     print(f"{steps:,} steps × {sensors} sensors: CPU seconds, ours and pandas'")
     for long in (False, True):
-        results = Results(Run.of(fit), Origin(""), ExportOptions(long=long))
+        results = Results(SavedRun.of(fit), Origin(""), ExportOptions(long=long))
         frame = fit.filled.stack().reset_index(name="value") if long else fit.filled
         for suffix, writer in writers.items():
             if suffix == ".xlsx" and long:

@@ -3,7 +3,8 @@
 import io
 import json
 import zipfile
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
@@ -23,7 +24,7 @@ from stsrgl.result import Fit
 from stsrgl.settings import Settings
 from stsrgl.tables import as_table
 
-FORMAT, VERSION, SUFFIX = "stsrgl run", 1, ".stsrgl"
+FORMAT, VERSION, SUFFIX = "stsrgl run", 2, ".stsrgl"
 
 _MANIFEST = "run.json"
 _SCALING = ("center", "scale", "modelled")
@@ -32,17 +33,19 @@ _PARAMETER = "parameters/"
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class SavedRun:
     """A fit, the data that it describes, and the settings as they were before any were chosen."""
 
     fit: Fit
     dataset: Dataset
     requested: Settings
+    options: Mapping[str, Any] = field(default_factory=dict)  # of its exports, such as max_gap
+    decisions: tuple[str, ...] = ()  # the reader's
 
     @classmethod
     def of(
         cls, fit: Fit, dataset: Dataset | None = None, requested: Settings | None = None
-    ) -> "Run":
+    ) -> "SavedRun":
         """Without `requested`, every setting that the method can choose counts as chosen."""
         if requested is None:
             declared = fit.settings.declarations().values()
@@ -51,7 +54,7 @@ class Run:
         nodes = dataset.nodes.reindex(fit.table.columns)
         return cls(fit, replace(dataset, values=fit.table, nodes=nodes), requested)
 
-    def applied_to(self, dataset: Dataset) -> "Run":
+    def applied_to(self, dataset: Dataset) -> "SavedRun":
         """This run's model on other rows. What they do not say of the sensors comes from here."""
         # A file's names are always text, while the model's may be numbers.
         names = {str(sensor): sensor for sensor in self.fit.table.columns}
@@ -62,7 +65,7 @@ class Run:
             fit = replace(fit, snapshot=replace(fit.snapshot, notes=(note, *fit.snapshot.notes)))
         nodes = dataset.nodes.rename(index=names).combine_first(self.dataset.nodes)
         known = replace(dataset, nodes=nodes, unit=dataset.unit or self.dataset.unit)
-        return Run.of(fit, known, self.requested)
+        return SavedRun.of(fit, known, self.requested)
 
 
 def save(fit: Fit, path: str | PathLike[str], dataset: Dataset | None = None) -> None:
@@ -70,7 +73,7 @@ def save(fit: Fit, path: str | PathLike[str], dataset: Dataset | None = None) ->
     if not isinstance(fit, Fit):
         raise InputError("Give the fit first, then the file: stsrgl.save(fit, path).")
     with atomic_write(Path(path)) as temporary, temporary.open("wb") as file:
-        write_run(Run.of(fit, dataset), file)
+        write_run(SavedRun.of(fit, dataset), file)
 
 
 def load(path: str | PathLike[str]) -> Fit:
@@ -78,7 +81,7 @@ def load(path: str | PathLike[str]) -> Fit:
     return load_run(path).fit
 
 
-def load_run(path: str | PathLike[str]) -> Run:
+def load_run(path: str | PathLike[str]) -> SavedRun:
     """Like `load`, with the name, coordinates, unit and credit too."""
     try:
         with Path(path).open("rb") as file:
@@ -87,7 +90,7 @@ def load_run(path: str | PathLike[str]) -> Run:
         raise InputError(f"Cannot open {path}: {error.strerror}.") from error
 
 
-def write_run(run: Run, file: IO[bytes]) -> None:
+def write_run(run: SavedRun, file: IO[bytes]) -> None:
     fit, snapshot, dataset = run.fit, run.fit.snapshot, run.dataset
     named = {
         "table": fit.table.to_numpy(),
@@ -103,6 +106,8 @@ def write_run(run: Run, file: IO[bytes]) -> None:
         "about": {"name": dataset.name, "unit": dataset.unit, "credit": dataset.credit},
         "settings": fit.settings.to_dict(),
         "requested": run.requested.to_dict(),
+        "options": dict(run.options),
+        "decisions": run.decisions,
         "index": encode_index(fit.table.index),
         "columns": encode_index(fit.table.columns),
         "nodes": [encode_index(pd.Index(column)) for _, column in dataset.nodes.items()],
@@ -127,7 +132,7 @@ def write_run(run: Run, file: IO[bytes]) -> None:
                 np.save(member, array, allow_pickle=False)
 
 
-def read_run(file: IO[bytes], name: str) -> Run:
+def read_run(file: IO[bytes], name: str) -> SavedRun:
     """Open a run from a seekable file. `name` is what error messages call it."""
     try:
         size = file.seek(0, io.SEEK_END)
@@ -155,7 +160,7 @@ def read_run(file: IO[bytes], name: str) -> Run:
         ) from error
 
 
-def _restored(manifest: dict[str, Any], arrays: dict[str, Array]) -> Run:
+def _restored(manifest: dict[str, Any], arrays: dict[str, Array]) -> SavedRun:
     _check_shapes(arrays)
     labels = decode_index(manifest["index"]), decode_index(manifest["columns"])
     table = as_table(pd.DataFrame(arrays["table"], *labels, copy=False))
@@ -178,7 +183,10 @@ def _restored(manifest: dict[str, Any], arrays: dict[str, Array]) -> Run:
         {each.name: each for each in map(decode_index, manifest["nodes"])}, table.columns
     )
     name, unit, credit = (str(manifest["about"][key]) for key in ("name", "unit", "credit"))
-    return Run(fit, Dataset(name, table, nodes, unit, credit), requested)
+    # Version 1 has neither.
+    options, decisions = dict(manifest.get("options", {})), manifest.get("decisions", ())
+    dataset = Dataset(name, table, nodes, unit, credit)
+    return SavedRun(fit, dataset, requested, options, tuple(map(str, decisions)))
 
 
 def _settings(method: str, **values: Any) -> Settings:

@@ -11,7 +11,7 @@ from pandas.testing import assert_frame_equal, assert_index_equal
 
 import stsrgl
 from stsrgl.data.dataset import Dataset
-from stsrgl.storage import load_run, read_run
+from stsrgl.storage import VERSION, load_run, read_run
 
 KEPT = Path(__file__).parent / "saved_runs"
 STEPS = 12
@@ -83,6 +83,7 @@ def test_a_file_of_version_1_opens_and_fills_new_rows_as_it_did():
     np.testing.assert_allclose(applied.interval(0.9)[1], stored["new_upper"], rtol=1e-2)
     assert (run.dataset.unit, str(run.fit.table.index.tz)) == ("°C", "Europe/Berlin")
     assert run.dataset.nodes.loc["b", "latitude"] == 52.5
+    assert (run.options, run.decisions) == ({}, ())
 
 
 @pytest.mark.parametrize("labels", LABELS.values(), ids=LABELS)
@@ -144,7 +145,7 @@ def test_a_file_that_would_unpack_to_more_than_its_size_is_refused(saved):
 
 
 def test_a_later_version_asks_for_an_upgrade(saved):
-    later = json.dumps({"format": "stsrgl run", "version": 2})
+    later = json.dumps({"format": "stsrgl run", "version": VERSION + 1})
     with pytest.raises(stsrgl.InputError, match="Upgrade"):
         read_run(rewritten(saved, {"run.json": later}), "run")
 

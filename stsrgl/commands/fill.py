@@ -28,7 +28,7 @@ from stsrgl.export.tables import extent, fill_counts
 from stsrgl.methods.registry import find_method
 from stsrgl.parallel import workers
 from stsrgl.settings import Settings
-from stsrgl.storage import Run, load_run
+from stsrgl.storage import SavedRun, load_run
 
 __all__ = ["add_arguments", "run"]
 
@@ -97,7 +97,7 @@ def _sources(arguments: argparse.Namespace) -> tuple[str, ...]:
     return tuple(filter(None, [*arguments.inputs, arguments.coordinates, arguments.model]))
 
 
-def _saved_model(arguments: argparse.Namespace) -> Run | None:
+def _saved_model(arguments: argparse.Namespace) -> SavedRun | None:
     if arguments.model is None:
         return None
     if arguments.method or flags.given(arguments, "setting"):
@@ -133,10 +133,12 @@ def _read(arguments: argparse.Namespace, console: _Console) -> Reading:
     return reading
 
 
-def _fitted(reading: Reading, requested: Settings, model: Run | None, console: _Console) -> Run:
+def _fitted(
+    reading: Reading, requested: Settings, model: SavedRun | None, console: _Console
+) -> SavedRun:
     if model is None:
         fit = console.finish("Fitting", api.stream(reading.values, settings=requested))
-        return Run.of(fit, reading.dataset, requested)
+        return SavedRun.of(fit, reading.dataset, requested)
     return model.applied_to(reading.dataset)
 
 
@@ -150,7 +152,9 @@ def _checks_for(destinations: Sequence[Destination], trust: bool) -> set[str]:
     return checks | {"trust"} if trust else checks
 
 
-def _checked(results: Results, checks: set[str], model: Run | None, console: _Console) -> Results:
+def _checked(
+    results: Results, checks: set[str], model: SavedRun | None, console: _Console
+) -> Results:
     fit, options = results.run.fit, results.options
     if "diagnostics" in checks:
         results = replace(results, diagnostics=diagnose(fit))
@@ -164,7 +168,7 @@ def _checked(results: Results, checks: set[str], model: Run | None, console: _Co
     return results
 
 
-def _trust(results: Results, model: Run | None, console: _Console) -> Trust | str:
+def _trust(results: Results, model: SavedRun | None, console: _Console) -> Trust | str:
     table, level = results.run.fit.table, results.options.level
     try:
         if model:

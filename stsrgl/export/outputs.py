@@ -233,7 +233,7 @@ _LISTED = (
         "Saved run",
         "The table and the model, to open again or to fill new rows with.",
         (SUFFIX,),
-        document=lambda results, file: write_run(results.run, file),
+        document=lambda results, file: write_run(results.to_save(), file),
     ),
 )
 OUTPUTS = {output.name: output for output in _LISTED}

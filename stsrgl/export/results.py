@@ -1,6 +1,6 @@
 """What the exports are made from: a run, the user's choices, and the checks done so far."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
@@ -8,7 +8,7 @@ from stsrgl.experiments.bootstrap import Stability
 from stsrgl.experiments.diagnostics import Diagnostics
 from stsrgl.experiments.trust import Trust
 from stsrgl.settings import Declared, setting
-from stsrgl.storage import Run
+from stsrgl.storage import SavedRun
 from stsrgl.tables import MAX_CELLS
 
 
@@ -57,10 +57,14 @@ class Origin:
 class Results:
     """A check that has not been made is None. A trust check that cannot be made is the reason."""
 
-    run: Run
+    run: SavedRun
     origin: Origin
     options: ExportOptions = field(default_factory=ExportOptions)
     trust: Trust | str | None = None
     diagnostics: Diagnostics | None = None
     means: pd.DataFrame | None = None
     stability: Stability | None = None
+
+    def to_save(self) -> SavedRun:
+        """The run, with all that it takes to give the same files when it is opened again."""
+        return replace(self.run, options=self.options.to_dict(), decisions=self.origin.decisions)

@@ -14,6 +14,7 @@ from stsrgl import api
 from stsrgl.cli import main
 from stsrgl.data.reading import ReadOptions
 from stsrgl.methods.registry import DEFAULT_METHOD, METHODS
+from stsrgl.storage import load_run
 
 NAMES = ["=1+1", "<b>x</b>", "![](x)", "</script><i>", "it's"]
 QUICK = ("--method", "interpolation")
@@ -150,6 +151,15 @@ def test_a_saved_model_fills_new_rows_without_a_fit(everything, fits, capsys):
     np.testing.assert_array_equal(pd.read_csv("out.csv", index_col=0), expected)
     np.testing.assert_array_equal(runpy.run_path("s.py")["filled"], expected)
     assert not fits and "hidden readings" in capsys.readouterr().err
+
+
+def test_a_saved_run_keeps_its_longest_gap_limit_level_and_reading_decisions():
+    flags = ["--max-gap", 5, "--limit", 21.5, "--level", 0.8, "--ignore-columns", NAMES[-1]]
+    assert fill("in.csv", "--save", "run.stsrgl", *QUICK, *flags) == 0
+    run = load_run("run.stsrgl")
+    assert run.options == {"long": False, "max_gap": 5, "limit": 21.5, "level": 0.8}
+    read = stsrgl.read("in.csv", ignore_columns=NAMES[-1])
+    assert run.decisions == tuple(map(str, read.decisions)) != ()
 
 
 def test_a_saved_model_refuses_rows_with_another_time_step(everything, capsys):

@@ -11,13 +11,13 @@ from stsrgl.dashboard.scene import EPA, SAVED, SYNTHETIC, UPLOAD
 from stsrgl.export.results import Origin
 from stsrgl.export.snippet import call, reading_code
 from stsrgl.settings import Settings
-from stsrgl.storage import SUFFIX, Run, read_run
+from stsrgl.storage import SUFFIX, SavedRun, read_run
 
 
 @dataclass(frozen=True)
 class _Opened:
     file_name: str
-    run: Run
+    run: SavedRun
 
 
 def run_opener() -> None:
@@ -34,7 +34,7 @@ def run_opener() -> None:
     st.file_uploader(label, type=SUFFIX, key="results.file", on_change=open_file)
 
 
-def opened_run() -> Run | None:
+def opened_run() -> SavedRun | None:
     """The saved run, while it is the current data with its own settings."""
     return st.session_state["results.opened"].run if state.saved_run() else None
 

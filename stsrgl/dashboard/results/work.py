@@ -15,7 +15,7 @@ from stsrgl.experiments.progress import share_done
 from stsrgl.experiments.summaries import stream_summary
 from stsrgl.experiments.trust import Trust, stream_trust
 from stsrgl.export.results import ExportOptions, Results
-from stsrgl.storage import Run
+from stsrgl.storage import SavedRun
 
 _TASKS = {
     "fit": "Fitting the whole table",
@@ -34,7 +34,7 @@ class Checks:
     jobs: dict[str, jobs.Job]
 
 
-def fitted_run() -> Run | None:
+def fitted_run() -> SavedRun | None:
     """The fit of the current table. Until there is one, show its progress."""
     if run := opened_run():
         jobs.discard("results.fit")
@@ -46,10 +46,10 @@ def fitted_run() -> Run | None:
             jobs.discard(f"results.{name}")
         follow(job)
         return None
-    return Run.of(job.latest, dataset, settings)
+    return SavedRun.of(job.latest, dataset, settings)
 
 
-def start_checks(run: Run, options: ExportOptions) -> Checks:
+def start_checks(run: SavedRun, options: ExportOptions) -> Checks:
     fit, started = run.fit, {}
     if "signal" in fit.method.outputs:
         settings = without_saved_choices(run.requested)
@@ -70,7 +70,7 @@ def start_checks(run: Run, options: ExportOptions) -> Checks:
     return Checks(Results(run, origin(), options, **done), started)
 
 
-def start_bootstrap(run: Run, refits: int) -> None:
+def start_bootstrap(run: SavedRun, refits: int) -> None:
     _start("stability", lambda: edge_stability(run.fit, refits), refits, again=True)
 
 
