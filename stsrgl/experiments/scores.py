@@ -10,8 +10,8 @@ from stsrgl.data.dataset import Dataset
 from stsrgl.problem import Array
 from stsrgl.result import Fit
 
-# "relative" drops entries under 5% of the largest. "paper" is the authors' rule, which for L
-# drops weights under 0.05 at trace n, and so depends on the density. For A the two agree.
+# "relative" scores the links between sensors, without those under 5% of the largest. "paper" is
+# the authors' rule: L loses its weights under 0.05 at trace n, and A's self-loops count as links.
 Rule = Literal["relative", "paper"]
 _CUT = 0.05
 
@@ -56,10 +56,11 @@ def scored_laplacian(laplacian: Array, rule: Rule | None = "relative") -> Array:
     return np.diag(weights.sum(axis=1)) - weights
 
 
-def scored_transition(transition: Array, rule: Rule | None = "relative") -> Array:
-    """A transition matrix at spectral norm 1, without the entries under 5% of the largest."""
-    if rule is not None:
-        transition = transition * (np.abs(transition) >= _CUT * np.abs(transition).max())
+def scored_transition(transition: Array, rule: Rule = "relative", cut: float = _CUT) -> Array:
+    """What `rule` scores of A, at spectral norm 1, without entries under `cut` of the largest."""
+    if rule == "relative":
+        transition = transition - np.diag(np.diag(transition))
+    transition = transition * (np.abs(transition) >= cut * np.abs(transition).max())
     return transition / np.linalg.norm(transition, 2) if transition.any() else transition
 
 
@@ -101,7 +102,7 @@ def graph_scores(fit: Fit, dataset: Dataset, rule: Rule = "relative") -> dict[st
         scores["laplacian_f"] = f_score(np.triu(truth, 1) != 0, np.triu(found, 1) != 0)
         scores["laplacian_relerr"] = relative_error(truth, found)
     if dataset.transition is not None and fit.snapshot.transitions is not None:
-        truth = scored_transition(dataset.transition.to_numpy(), None)
+        truth = scored_transition(dataset.transition.to_numpy(), rule, cut=0)
         found = scored_transition(fit.transition.to_numpy(), rule)
         scores["transition_f"] = f_score(truth != 0, found != 0)
         scores["transition_relerr"] = relative_error(truth, found)

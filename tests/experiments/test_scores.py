@@ -1,8 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
+import stsrgl
 from stsrgl.data.damage import Damaged
+from stsrgl.data.dataset import Dataset
 from stsrgl.experiments import scores
 from stsrgl.solvers.algebra import laplacian_of
 
@@ -29,3 +33,21 @@ def test_only_hidden_cells_are_scored():
     truth = pd.DataFrame({"a": [1, np.nan, 3, 10, 5]})
     damaged = Damaged.hiding(truth, np.array([[0], [1], [0], [1], [0]], bool))
     assert scores.hidden_error(damaged, scores.interpolated(damaged.table)) == 6
+
+
+def arrow_score(learned, true, rule="relative"):
+    fit = stsrgl.fit(np.random.default_rng(0).standard_normal((30, 4)), "var")
+    fit = replace(fit, snapshot=replace(fit.snapshot, transitions=learned[None]))
+    known = Dataset("chain", fit.table, transition=pd.DataFrame(true))
+    return scores.graph_scores(fit, known, rule)["transition_f"]
+
+
+def test_self_loops_earn_nothing_except_under_the_authors_rule():
+    memory, chain = 0.5 * np.eye(4), 0.2 * np.eye(4, k=1)
+    assert arrow_score(memory, memory + chain) == 0
+    assert arrow_score(memory, memory + chain, "paper") == pytest.approx(2 * 4 / (4 + 7))
+
+
+def test_a_strong_self_loop_does_not_cut_the_weak_arrows():
+    chain = np.eye(4, k=1)
+    assert arrow_score(0.9 * np.eye(4) + 0.01 * chain, chain) == 1

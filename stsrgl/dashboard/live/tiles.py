@@ -15,7 +15,7 @@ class _Tile(NamedTuple):
     better: int  # 1 if higher is better, −1 if lower is, 0 if neither
 
 
-_DROPPED = "Entries under 5% of the largest count as absent."
+_DROPPED = "Self-loops, and links under 5% of the largest, count as absent."
 _F_SCORE = f"2 TP / (2 TP + FP + FN). {_DROPPED}"
 _RELATIVE = f"‖true − learned‖ / ‖true‖, both on one scale. {_DROPPED}"
 _TILES = {

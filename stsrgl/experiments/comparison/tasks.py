@@ -1,6 +1,6 @@
 """What methods are compared on: the three tasks and their measures."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -60,17 +60,9 @@ def score(task: Task, fit: Fit, dataset: Dataset, damaged: Damaged, rule: Rule) 
     if task.output == "laplacian":
         links = np.triu(scored_laplacian(fit.laplacian.to_numpy(), rule), 1)
     else:
-        if dataset.transition is not None and not np.diag(dataset.transition).any():
-            fit = _without_self_loops(fit)  # a list of arrows that names none says nothing of them
         matrix = scored_transition(fit.transition.to_numpy(), rule)
         links = matrix - np.diag(np.diag(matrix))
     known = graph_scores(fit, dataset, rule)
     names = {"f_score": f"{task.output}_f", "relerr": f"{task.output}_relerr"}
     scores = {name: known[source] for name, source in names.items() if source in known}
     return {**scores, "links": int(np.count_nonzero(links))}
-
-
-def _without_self_loops(fit: Fit) -> Fit:
-    stack = np.asarray(fit.snapshot.transitions)
-    between = stack * ~np.eye(stack.shape[1], dtype=bool)
-    return replace(fit, snapshot=replace(fit.snapshot, transitions=between))

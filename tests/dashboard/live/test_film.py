@@ -44,11 +44,12 @@ def test_the_last_frame_is_the_fit_even_far_from_zero_and_beside_a_skipped_colum
     assert frame.scores["edges"] == len(fit.edges)
 
 
-def test_the_marks_on_the_edges_add_up_to_the_f_score_on_show():
+@pytest.mark.parametrize(("graph", "score"), [(0, "laplacian_f"), (1, "transition_f")])
+def test_the_marks_on_the_links_add_up_to_the_f_score_on_show(graph, score):
     frame = filmed(max_iter=30)[0].frames[-1]
-    strokes = networks.against_truth(frame, DATA, final=True)[0]["stroke"]
+    strokes = networks.against_truth(frame, DATA, final=True)[graph]["stroke"]
     found, missed, false = ((strokes == mark).sum() for mark in (FOUND, MISSED, FALSE))
-    assert 2 * found / (2 * found + missed + false) == pytest.approx(frame.scores["laplacian_f"])
+    assert 2 * found / (2 * found + missed + false) == pytest.approx(frame.scores[score])
 
 
 def test_the_field_marks_the_gaps_and_rounds_the_values_only_slightly():
