@@ -3,6 +3,7 @@
 import { wiped } from "./canvas.js";
 
 // What Plotly still needs: legend entries, and an unseen line through the dots to hover and click.
+/** @type {(trace: Spec) => Spec[]} */
 export function leftToPlotly(trace) {
   if (trace.mode === "lines") return [trace];
   const entry = trace.showlegend ? [{ ...trace, x: [null], y: [null], meta: {} }] : [];
@@ -11,12 +12,17 @@ export function leftToPlotly(trace) {
   return [{ ...trace, mode: "lines", line, showlegend: false }, ...entry];
 }
 
+/** @type {(canvas: HTMLCanvasElement, plot: Plot, traces: Spec[]) => void} */
 export function paintBackdrop(canvas, plot, traces) {
   const pen = wiped(canvas);
-  const muted = plot.data.filter((each) => each.visible === "legendonly").map(({ name }) => name);
+  // Plotly has no public way to tell where its automatic margins put the axes. These private
+  // fields are why pyproject.toml caps its version.
+  const { data, _fullLayout: axes } = /** @type {{data: Spec[], _fullLayout?: any}} */ (plot);
+  const muted = data.filter((each) => each.visible === "legendonly").map(({ name }) => name);
   for (const trace of traces) {
     if (trace.mode === "lines" || muted.includes(trace.name)) continue;
-    const { xaxis: across, [trace.yaxis.replace("y", "yaxis")]: up } = plot._fullLayout;
+    const { xaxis: across, [trace.yaxis.replace("y", "yaxis")]: up } = axes;
+    /** @type {Point[]} */
     const points = Array.from(trace.x, (time, at) => [
       across._offset + across.l2p(time),
       up._offset + up.l2p(trace.y[at]),
@@ -32,26 +38,30 @@ export function paintBackdrop(canvas, plot, traces) {
   }
 }
 
+/** @type {(pen: Pen, points: Point[], colour: string) => void} */
 function paintArea(pen, points, colour) {
   for (const point of points) pen.lineTo(...point);
   pen.fillStyle = colour;
   pen.fill();
 }
 
+/** @type {(pen: Pen, points: Point[], marker: Spec) => void} */
 function paintDots(pen, points, { size, symbol, color, line }) {
-  for (const point of points) (symbol === "x" ? cross : circle)(pen, ...point, size / 2);
+  for (const point of points) (symbol === "x" ? cross : circle)(pen, point, size / 2);
   pen.strokeStyle = pen.fillStyle = color;
   pen.lineWidth = line?.width ?? 1.8;
   if (symbol) pen.stroke();
   else pen.fill();
 }
 
-function circle(pen, x, y, radius) {
+/** @type {(pen: Pen, at: Point, radius: number) => void} */
+function circle(pen, [x, y], radius) {
   pen.moveTo(x + radius, y);
   pen.arc(x, y, radius, 0, 2 * Math.PI);
 }
 
-function cross(pen, x, y, radius) {
+/** @type {(pen: Pen, at: Point, radius: number) => void} */
+function cross(pen, [x, y], radius) {
   for (const side of [-radius, radius]) {
     pen.moveTo(x - side, y - radius);
     pen.lineTo(x + side, y + radius);

@@ -2,12 +2,15 @@
 
 import { bow } from "./network.js";
 
+/** @typedef {(point: Point) => Point} ToScreen */
 const USUAL_PIXELS_PER_NODE = 950;
 
 // `range` is the part of the plane that the plot shows, centred and at one scale for both axes.
+/** @type {(canvas: HTMLCanvasElement, stage: Stage, range: Box, drawing: Drawing) => void} */
 export function paint(canvas, stage, range, { strokes = [], marks = [] }) {
   const { clientWidth: width, clientHeight: height } = canvas;
   const scale = Math.min(width / (range.x[1] - range.x[0]), height / (range.y[1] - range.y[0]));
+  /** @type {ToScreen} */
   const toScreen = ([x, y]) => [
     width / 2 + scale * (x - (range.x[0] + range.x[1]) / 2),
     height / 2 - scale * (y - (range.y[0] + range.y[1]) / 2),
@@ -22,50 +25,48 @@ export function paint(canvas, stage, range, { strokes = [], marks = [] }) {
   for (const mark of marks) paintMark(pen, toScreen(mark.at), mark);
 }
 
-// A pen for the emptied canvas, in CSS pixels.
+/** A pen for the emptied canvas, in CSS pixels. @param {HTMLCanvasElement} canvas */
 export function wiped(canvas) {
   const { clientWidth: width, clientHeight: height } = canvas;
   [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
-  const pen = canvas.getContext("2d");
+  const pen = /** @type {Pen} */ (canvas.getContext("2d"));
   pen.scale(devicePixelRatio, devicePixelRatio);
   return pen;
 }
 
 // From a Plotly line trace, in which NaN lifts the pen.
+/** @type {(pen: Pen, toScreen: ToScreen, trace: Spec) => void} */
 function paintOutlines(pen, toScreen, { x, y, line, fill, fillcolor }) {
   pen.beginPath();
-  x.forEach((_, at) => {
+  for (const at of x.keys()) {
     const point = toScreen([x[at], y[at]]);
     if (Number.isFinite(x[at - 1])) pen.lineTo(...point);
     else pen.moveTo(...point);
-  });
+  }
   [pen.fillStyle, pen.strokeStyle, pen.lineWidth] = [fillcolor, line.color, line.width];
   if (fill === "toself") pen.fill();
   pen.stroke();
 }
 
-function paintEdges(
-  pen,
-  stage,
-  toScreen,
-  thickness,
-  { graph, edges, directed, fade = 1, bold = false },
-) {
+/** @type {(pen: Pen, stage: Stage, toScreen: ToScreen, thickness: number, batch: Batch) => void} */
+function paintEdges(pen, stage, toScreen, thickness, batch) {
+  const { graph, edges, directed, fade = 1, bold = false } = batch;
   for (const at of edges.toReversed()) {
     const { colour, width, opacity, dash } = stage.strokes[graph.stroke[at]];
     const [start, control, end] = bow(graph, at, stage, directed).map(toScreen);
     const reach = Math.hypot(end[0] - control[0], end[1] - control[1]);
     const [dx, dy] = [(end[0] - control[0]) / reach, (end[1] - control[1]) / reach];
+    /** @type {(back: number, aside: number) => Point} */
     const beforeEnd = (back, aside) => [
       end[0] - back * dx - aside * dy,
       end[1] - back * dy + aside * dx,
     ];
-    const [head, rim] = [thickness * (4 + 1.5 * width) + 2 * bold, stage.size / 2];
+    const [head, rim] = [thickness * (4 + 1.5 * width) + (bold ? 2 : 0), stage.size / 2];
     const pointed = directed && reach > 0.6 * (rim + head);
 
     pen.strokeStyle = pen.fillStyle = colour;
     pen.globalAlpha = bold ? 1 : fade * opacity;
-    pen.lineWidth = thickness * width + 0.8 * bold;
+    pen.lineWidth = thickness * width + (bold ? 0.8 : 0);
     pen.setLineDash(dash === "solid" ? [] : dash.split(",").map(parseFloat));
     pen.beginPath();
     pen.moveTo(...start);
@@ -83,6 +84,7 @@ function paintEdges(
 }
 
 // A disc or a square, filled unless it has an `outline` width.
+/** @type {(pen: Pen, at: Point, look: Look) => void} */
 function paintMark(pen, [x, y], { size, colour, opacity = 1, outline = 0, square = false }) {
   pen.strokeStyle = pen.fillStyle = colour;
   pen.globalAlpha = opacity;

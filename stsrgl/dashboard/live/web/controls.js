@@ -1,9 +1,10 @@
 // The buttons and sliders around the picture: what they do, and what they show.
 
-import { press } from "./dom.js";
+import { buttonsOf, press } from "./dom.js";
 
 export const ALL_EDGES = 9; // the slider's last stop
 
+/** @param {View} view */
 export function connectControls(view) {
   const { dom, link } = view;
   dom.back.onclick = () => view.player.seek(view.player.at - 1);
@@ -14,8 +15,8 @@ export function connectControls(view) {
   dom.stop.onclick = () => view.stop();
   dom.restart.onclick = () => link.command("restart");
   dom.pin.onclick = () => link.command(view.picture.pin ? "unpin" : "pin");
-  dom.views.onclick = ({ target }) => target.value && view.wish({ view: target.value });
-  dom.deselect.onclick = () => view.select(view.selected, false);
+  for (const each of buttonsOf(dom.views)) each.onclick = () => view.wish({ view: each.value });
+  dom.deselect.onclick = () => view.selected !== null && view.select(view.selected, false);
   dom.unzoom.onclick = () => view.zoomTo(null);
   dom.poke.onclick = () => view.pulse.play();
   dom.perNode.oninput = () => view.setDensity(dom.perNode.valueAsNumber);
@@ -26,13 +27,11 @@ export function connectControls(view) {
   dom.restore.onclick = () => link.command("restore");
   dom.wholeSeries.onclick = () => view.wish({ window: null });
   dom.draw.onclick = () => view.wish({ draw: view.wishes.draw + 1 });
-  dom.drag.onclick = ({ target }) => {
-    view.drag = target.value ?? view.drag;
-    view.redraw();
-  };
+  for (const each of buttonsOf(dom.drag)) each.onclick = () => view.setDrag(each.value);
 }
 
-export function drawStatus({ dom, status, picture, previewing, running }) {
+/** @param {View} view */
+export function drawStatus({ dom, status, received: picture, previewing, running }) {
   dom.status.textContent =
     previewing && status.state === "running" ? `Showing a preview · ${status.text}` : status.text;
   dom.progress.style.width = `${100 * status.share}%`;
@@ -43,10 +42,11 @@ export function drawStatus({ dom, status, picture, previewing, running }) {
   dom.pin.textContent = picture?.pin ? "Unpin" : "Pin this run";
 }
 
+/** @param {View} view */
 export function drawControls(view) {
   const { dom, picture, player, frame } = view;
-  dom.scrub.max = Math.max(player.length - 1, 0);
-  dom.scrub.value = player.at;
+  dom.scrub.max = String(Math.max(player.length - 1, 0));
+  dom.scrub.valueAsNumber = player.at;
   dom.play.ariaLabel = player.playing ? "Pause" : "Play";
   dom.play.title = player === view.time ? "Play the field over time" : "Replay the iterations";
   dom.play.disabled = dom.scrub.disabled = player.length < 2;
@@ -54,14 +54,14 @@ export function drawControls(view) {
   dom.forward.disabled = player.at >= player.length - 1;
   const staged = frame.stage !== picture.frames.at(-1)?.stage ? ` · ${frame.stage}` : "";
   const iteration = view.previewing ? "Preview" : `Iteration ${frame.iteration}${staged}`;
-  dom.position.textContent = player === view.time ? picture.field.times[player.at] : iteration;
+  dom.position.textContent = picture.field?.times[player.at] ?? iteration;
 
-  for (const button of dom.views.children) button.hidden = !picture.views.includes(button.value);
+  for (const each of buttonsOf(dom.views)) each.hidden = !picture.views.includes(each.value);
   press(dom.views, view.wishes.view);
   dom.deselect.hidden = view.selected === null;
   dom.unzoom.hidden = !view.zoom;
   dom.density.hidden = ["matrix", "field"].includes(picture.view);
-  dom.perNode.value = Math.min(view.perNode, ALL_EDGES);
+  dom.perNode.valueAsNumber = Math.min(view.perNode, ALL_EDGES);
   dom.perNodeText.textContent =
     view.perNode < ALL_EDGES ? `${view.perNode} per sensor` : "all edges";
   dom.poke.hidden = picture.view !== "learned";

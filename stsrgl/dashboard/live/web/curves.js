@@ -3,6 +3,7 @@
 import { changed } from "./dom.js";
 import { cursor, notice, plot } from "./plots.js";
 
+/** @param {View} view */
 export function drawCurves(view) {
   const { picture, stage, dom } = view;
   const iteration = picture.frames[view.iterations.at]?.iteration;
@@ -13,15 +14,10 @@ export function drawCurves(view) {
     dragmode: false,
     shapes: [cursor(iteration, stage)],
   };
-  const click = ({ points: [point] }) => {
-    const at = view.picture.frames.findIndex((frame) => frame.iteration >= point.x);
+  const click = (/** @type {Click} */ { points: [point] }) => {
+    const at = view.picture.frames.findIndex((frame) => frame.iteration >= Number(point.x));
     view.iterations.seek(at < 0 ? null : at);
   };
-  plot(
-    dom.curves,
-    stage,
-    traces,
-    traces.length ? { ...structuredClone(layout), ...look } : notice("Solved in one step."),
-    { click },
-  );
+  const shown = traces.length && { ...structuredClone(layout), ...look };
+  plot(dom.curves, stage, traces, shown || notice("Solved in one step."), { click });
 }

@@ -1,18 +1,24 @@
 // Build elements from text, never from markup, so that sensor names stay text.
 
+/** @type {(tag: string, properties: object, ...children: (string | Node)[]) => HTMLElement} */
 export function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children.filter(Boolean));
   return made;
 }
 
+export const buttonsOf = (/** @type {HTMLElement} */ group) => group.querySelectorAll("button");
+
+/** @type {(group: HTMLElement, value: string | null) => void} */
 export function press(group, value) {
-  for (const button of group.children) button.ariaPressed = button.value === value;
+  for (const button of buttonsOf(group)) button.ariaPressed = String(button.value === value);
 }
 
+/** @type {WeakMap<Element, unknown[]>} */
 const inputs = new WeakMap();
 
 // Whether `values` differ from the last call for this element, so that it needs drawing.
+/** @type {(target: Element, ...values: unknown[]) => boolean} */
 export function changed(target, ...values) {
   const before = inputs.get(target);
   inputs.set(target, values);
@@ -21,4 +27,4 @@ export function changed(target, ...values) {
   );
 }
 
-export const count = (number) => number.toLocaleString("en");
+export const count = (/** @type {number} */ number) => number.toLocaleString("en");

@@ -5,6 +5,7 @@ import { marksOn } from "./network.js";
 
 const GAP = 128;
 
+/** @type {(step: number, field: Field, stage: Stage, recovered: boolean) => Drawing} */
 export function fieldAt(step, field, stage, recovered) {
   const sensors = stage.x.length;
   const cells = field.cells.subarray(step * sensors, (step + 1) * sensors);
@@ -21,13 +22,9 @@ export function fieldAt(step, field, stage, recovered) {
     text: nodes.map((node) => stage.hoverLabels[node]),
     hovertemplate: "%{text}<br>about %{marker.color:.2~g}<extra></extra>",
   };
-  const marks = marksOn(gaps, stage, () => ({
-    colour: stage.colours.quiet,
-    size: size + 3,
-    outline: 1.2,
-  }));
+  const ring = { colour: stage.colours.quiet, size: size + 3, outline: 1.2 };
   const caption = recovered
     ? "Ringed values are fills."
     : `${count(gaps.length)} of ${count(sensors)} sensors have no reading. Press play.`;
-  return { traces: [dots], marks, caption: [caption] };
+  return { traces: [dots], marks: marksOn(gaps, stage, () => ring), caption: [caption] };
 }

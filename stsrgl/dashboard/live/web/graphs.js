@@ -12,6 +12,7 @@ const GRAPH_TITLES = [
   ["Moving together", "undirected graph L, within a time step"],
   ["Who leads whom", "directed graph A, from one step to the next"],
 ];
+/** @type {Record<string, string[][]>} */
 const TITLES = {
   true: [
     ["True edges", "the L that made the data"],
@@ -23,15 +24,17 @@ const TITLES = {
   ],
 };
 
+/** @param {View} view */
 export function drawGraphs(view) {
   const { picture, frame, dom, stage } = view;
   const isField = picture.view === "field";
-  if (frame.graphs === undefined) return;
+  const { graphs } = frame;
+  if (graphs === undefined) return;
   [dom.left, dom.right].forEach((target, side) => {
-    const [title, canvas, caption] = ["h3", "canvas", "figcaption"].map((tag) =>
-      target.closest("figure").querySelector(tag),
-    );
-    const graph = isField ? picture.field : frame.graphs[side];
+    const title = dom.pair.querySelectorAll("h3")[side];
+    const caption = dom.pair.querySelectorAll("figcaption")[side];
+    const canvas = dom.pair.querySelectorAll("canvas")[side];
+    const graph = isField ? picture.field : graphs[side];
     const moment = isField ? view.time.at : side && view.pulse.playing && view.pulse.at;
     const looks = [
       view.selected,
@@ -56,7 +59,7 @@ export function drawGraphs(view) {
       outline: 2.5,
     });
     if (onPlane) {
-      const marks = [...drawing.marks, ...marksOn(view.wishes.sensors, stage, ring)];
+      const marks = [...(drawing.marks ?? []), ...marksOn(view.wishes.sensors, stage, ring)];
       paint(canvas, stage, range, { ...drawing, marks });
     } else wiped(canvas);
     const [name, subtitle] = (TITLES[picture.view] ?? GRAPH_TITLES)[side];
@@ -66,6 +69,7 @@ export function drawGraphs(view) {
 }
 
 // Traces for Plotly, strokes and marks for the canvas, a caption, and a layout unless it is the plane.
+/** @type {(view: View, graph: Graph | Matrix | Field | null | undefined, side: number) => Drawing} */
 function panel(view, graph, side) {
   const kind = view.picture.view;
   if (!graph) {
@@ -75,12 +79,12 @@ function panel(view, graph, side) {
         : `No ${side ? "" : "un"}directed graph ${view.running ? "yet" : "from this run"}.`;
     return { traces: [], layout: notice(lacking), caption: [] };
   }
-  if (kind === "matrix") return matrix(graph, side);
-  return kind === "field"
-    ? fieldAt(view.time.at, graph, view.stage, side === 1)
-    : network(view, graph, side === 1);
+  if ("levels" in graph) return matrix(graph, side);
+  if ("cells" in graph) return fieldAt(view.time.at, graph, view.stage, side === 1);
+  return network(view, graph, side === 1);
 }
 
+/** @type {(stage: Stage, range: Box, side: number) => Spec} */
 function plane(stage, range, side) {
   return {
     ...stage.plane,
@@ -92,16 +96,18 @@ function plane(stage, range, side) {
   };
 }
 
+/** @type {(view: View, graph: Graph, directed: boolean) => Drawing} */
 function network(view, graph, directed) {
   const { stage, picture } = view;
   const shown = edgesInView(graph, stage, view);
-  let lit = view.selected === null ? null : highlight(view, graph, directed);
+  let lit = view.selected === null ? null : highlight(view.selected, graph, stage, directed);
   if (directed && view.pulse.playing && picture.pulse)
     lit = pulseAt(view.pulse.at, picture.pulse, graph, stage);
-  const coloured = directed && graph.self && stage.dots.length === 1;
+  const dots =
+    directed && graph.self && stage.dots.length === 1 ? selfDependence(graph.self, stage) : [];
+  const coloured = dots.length > 0;
   const sources =
     !directed && picture.sources?.shares ? sourceMarks(stage, picture.sources.shares) : [];
-  const dots = coloured ? selfDependence(graph.self, stage) : [];
   return {
     traces: coloured ? stage.hollowDots : stage.dots,
     strokes: [
@@ -113,10 +119,11 @@ function network(view, graph, directed) {
   };
 }
 
+/** @type {(weights: Float32Array, stage: Stage) => Mark[]} */
 function selfDependence(weights, stage) {
   const [[, negative], [, none], [, positive]] = stage.selfDependence.colorscale;
   const nodes = [...weights.keys()];
-  const tint = (node) => ({
+  const tint = (/** @type {number} */ node) => ({
     colour: weights[node] < 0 ? negative : positive,
     opacity: Math.min(1, Math.abs(weights[node])),
     size: stage.size,
@@ -127,49 +134,36 @@ function selfDependence(weights, stage) {
   ];
 }
 
+/** @type {(view: View, graph: Graph, shown: number[], directed: boolean, coloured: boolean) => Caption} */
 function legend(view, graph, shown, directed, coloured) {
   const { strokes } = view.stage;
-  const swatch = ({ colour, dash }) =>
+  const swatch = (/** @type {Stroke} */ { colour, dash }) =>
     element("span", {
       className: "swatch",
       style: `border-color: ${colour}; border-top-style: ${dash === "solid" ? dash : "dotted"}`,
     });
   const noun = directed ? "arrows" : "edges";
   const hidden = graph.total - shown.length;
-  const words = [
-    hidden
-      ? `${count(shown.length)} of ${count(graph.total)} ${noun} drawn. `
-      : `All ${count(graph.total)} ${noun} drawn. `,
-  ];
+  const share = hidden ? `${count(shown.length)} of` : "All";
+  const drawn = `${share} ${count(graph.total)} ${noun} drawn. `;
   if (graph.marks) {
-    const toggle = ({ stroke, text }) =>
-      element(
-        "button",
-        {
-          ariaPressed: !view.muted.has(stroke),
-          title: "Show or hide",
-          onclick: () => view.mute(stroke),
-        },
-        swatch(strokes[stroke]),
-        text,
-      );
-    return [...graph.marks.map(toggle), hidden ? words[0] : ""];
+    const toggles = graph.marks.map(({ stroke, text }) => {
+      const [ariaPressed, onclick] = [!view.muted.has(stroke), () => view.mute(stroke)];
+      const properties = { title: "Show or hide", ariaPressed, onclick };
+      return element("button", properties, swatch(strokes[stroke]), text);
+    });
+    return [...toggles, hidden ? drawn : ""];
   }
   const negative = shown.find((at) => graph.weight[at] < 0);
-  if (negative !== undefined) words.push(swatch(strokes[graph.stroke[negative]]), "negative. ");
-  return [
-    ...words,
-    coloured
-      ? "Greener sensors follow their own past more."
-      : touch
-        ? "Tap a sensor."
-        : "Click a sensor; drag to zoom.",
-  ];
+  const key = negative === undefined ? [] : [swatch(strokes[graph.stroke[negative]]), "negative. "];
+  const hint = touch ? "Tap a sensor." : "Click a sensor; drag to zoom.";
+  return [drawn, ...key, coloured ? "Greener sensors follow their own past more." : hint];
 }
 
+/** @type {(matrix: Matrix, side: number) => Drawing} */
 function matrix({ trace, layout, levels, unit, block }, side) {
   const size = trace.x.length;
-  const z = trace.y.map((_, row) =>
+  const z = Array.from(trace.y, (_, row) =>
     Array.from(levels.subarray(row * size, (row + 1) * size), (level) => level * unit),
   );
   const meaning = side ? "Each column's effect on each row." : "The weight of each pair.";
@@ -182,12 +176,13 @@ function matrix({ trace, layout, levels, unit, block }, side) {
   return { traces: [{ ...trace, z }], layout: zoomable, caption: [meaning + pooled] };
 }
 
+/** @param {View} view */
 function events(view) {
   return {
-    click: ({ points: [point], event }) =>
-      point.customdata !== undefined && view.select(point.customdata, event.shiftKey),
+    click: (/** @type {Click} */ { points: [point], event }) =>
+      point.customdata !== undefined && view.select(Number(point.customdata), event.shiftKey),
     doubleclick: () => view.zoomTo(null),
-    relayout(change) {
+    relayout(/** @type {Spec} */ change) {
       const [x, y] = [rangeOf(change, "xaxis"), rangeOf(change, "yaxis")];
       if (x && y && view.picture.view !== "matrix") view.zoomTo({ x, y });
     },

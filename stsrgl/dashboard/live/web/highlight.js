@@ -1,29 +1,26 @@
 // What a selected sensor lights up: its neighbours, who leads it and whom it leads.
 
 import { element } from "./dom.js";
-import { edgesAt, marksOn, strongestFirst } from "./network.js";
+import { marksOn, strongestFirst } from "./network.js";
 
 const MOST_LIT = 12;
 const MOST_NAMED = 3;
 
-export function highlight(view, graph, directed) {
-  const { stage, selected } = view;
-  const [outgoing, incoming] = ["source", "target"].map((end) => edgesAt(graph, end, selected));
+/** @type {(selected: number, graph: Graph, stage: Stage, directed: boolean) => Lit} */
+export function highlight(selected, graph, stage, directed) {
+  const [outgoing, incoming] = [graph.source, graph.target].map((ends) =>
+    strongestFirst(graph, [...ends.keys()].filter((at) => ends[at] === selected)),
+  );
+  const either = strongestFirst(graph, [...outgoing, ...incoming]);
   const { neighbour, leader } = stage.colours;
   const groups = directed
     ? [
         { words: "Led by", edges: incoming, colour: leader, square: true, sign: "□" },
         { words: "Leads", edges: outgoing, colour: neighbour, sign: "○" },
       ]
-    : [
-        {
-          words: "Moves with",
-          edges: strongestFirst(graph, [...outgoing, ...incoming]),
-          colour: neighbour,
-          sign: "○",
-        },
-      ];
+    : [{ words: "Moves with", edges: either, colour: neighbour, sign: "○" }];
 
+  /** @type {Lit} */
   const lit = { edges: [], marks: [], caption: [] };
   for (const { words, edges, colour, square, sign } of groups) {
     const strongest = edges.slice(0, MOST_LIT);
@@ -43,6 +40,7 @@ export function highlight(view, graph, directed) {
 }
 
 // Each sensor's share in the fill that was clicked.
+/** @type {(stage: Stage, shares: Float32Array) => Mark[]} */
 export function sourceMarks(stage, shares) {
   const nodes = [...shares.keys()].filter((node) => shares[node] > 0.03);
   return marksOn(nodes, stage, (node) => ({

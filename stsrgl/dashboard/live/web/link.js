@@ -1,6 +1,7 @@
 // Talk to the server: keep the parts it has sent, and ask again until the picture is whole.
 // wire.py describes the messages.
 
+/** @type {Record<string, new (buffer: ArrayBuffer) => ArrayLike<number>>} */
 const ARRAYS = {
   uint8: Uint8Array,
   int16: Int16Array,
@@ -10,6 +11,7 @@ const ARRAYS = {
 };
 const LOST_AFTER_MS = 4000;
 
+/** @type {(value: any) => unknown} */
 function revive(value) {
   if (value === null || typeof value !== "object") return value;
   if (value.bdata !== undefined) {
@@ -25,44 +27,49 @@ function revive(value) {
 export class Link {
   #parts = new Map();
   #number = Date.now();
-  #commands = [];
-  #awaited = null;
-  #timer;
+  #commands = /** @type {{id: number, name: string}[]} */ ([]);
+  #awaited = /** @type {number | null} */ (null);
+  #timer = 0;
+  /** Delivers an ask. It is set with each reply. @type {(ask: object) => void} */
+  send = () => {};
 
-  // `wishes` gives what the visitor wants to see; `send` delivers an ask, and is set with each reply.
+  /** @param {() => object} wishes What the visitor wants to see. */
   constructor(wishes) {
     this.wishes = wishes;
   }
 
   // The message, with each part's key replaced by the part, or by undefined if it is yet to come.
+  /** @param {Uint8Array} bytes */
   receive(bytes) {
+    /** @type {{parts: Record<string, unknown>, message: Message}} */
     const { parts, message } = JSON.parse(new TextDecoder().decode(bytes));
     const fresh = Object.keys(parts).filter((key) => !this.#parts.has(key));
     for (const key of fresh) this.#parts.set(key, revive(parts[key]));
 
     const used = new Map();
-    message.whole = true;
-    const resolve = (holder) => {
-      for (const [name, key] of Object.entries(holder ?? {})) {
-        if (!/^@\w{12}$/.test(typeof key === "string" && key)) continue;
-        holder[name] = this.#parts.get(key);
-        if (this.#parts.has(key)) used.set(key, holder[name]);
-        else message.whole = false;
+    let whole = true;
+    const { picture } = message;
+    for (const holder of [picture, picture.preview ?? {}, ...picture.frames]) {
+      for (const [name, key] of Object.entries(holder)) {
+        if (typeof key !== "string" || !/^@\w{12}$/.test(key)) continue;
+        Object.assign(holder, { [name]: this.#parts.get(key) });
+        if (this.#parts.has(key)) used.set(key, this.#parts.get(key));
+        else whole = false;
       }
-    };
-    [message.picture, message.picture.preview, ...message.picture.frames].forEach(resolve);
+    }
     this.#parts = used;
 
-    message.upToDate = this.#awaited === null || message.number === this.#awaited;
+    const upToDate = this.#awaited === null || message.number === this.#awaited;
     if (this.#commands[0]?.id === message.obeyed) this.#commands.shift();
-    if (message.upToDate) {
+    if (upToDate) {
       this.#awaited = null;
-      const hurry = this.#commands.length || (!message.whole && message.askAgainIn === null);
+      const hurry = this.#commands.length || (!whole && message.askAgainIn === null);
       this.#askIn(hurry ? 50 : (message.askAgainIn ?? (fresh.length ? 100 : null)));
     }
-    return message;
+    return { ...message, whole, upToDate };
   }
 
+  /** @param {string} name @param {object} [details] */
   command(name, details) {
     this.#commands.push({ id: ++this.#number, name, ...details });
     this.ask();
@@ -86,6 +93,7 @@ export class Link {
     this.#askIn(null);
   }
 
+  /** @param {number | null} milliseconds */
   #askIn(milliseconds) {
     clearTimeout(this.#timer);
     if (milliseconds !== null) this.#timer = setTimeout(() => this.ask(true), milliseconds);

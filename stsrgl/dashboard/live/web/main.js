@@ -4,24 +4,25 @@ import { element } from "./dom.js";
 import { loadPlotly } from "./plots.js";
 import { View } from "./view.js";
 
+/** @typedef {{parentElement: HTMLElement, data: Uint8Array, setStateValue: Function}} Component */
+
 const markup = fetch(new URL("view.html", import.meta.url)).then((response) => response.text());
 const styled = new Promise((onload) => {
   document.head.append(
     element("link", { rel: "stylesheet", href: new URL("view.css", import.meta.url), onload }),
   );
 });
-const views = new WeakMap();
+const views = /** @type {WeakMap<HTMLElement, View>} */ (new WeakMap());
 
+/** @type {(component: Component, plotlyFolder: URL) => Promise<void>} */
 export async function show({ parentElement, data, setStateValue }, plotlyFolder) {
   const [innerHTML] = await Promise.all([markup, styled, loadPlotly(plotlyFolder)]);
   if (!parentElement.isConnected) return;
-  if (!views.get(parentElement)?.root.isConnected) {
-    views.set(
-      parentElement,
-      new View(parentElement.appendChild(element("div", { className: "live", innerHTML }))),
-    );
+  let view = views.get(parentElement);
+  if (!view?.root.isConnected) {
+    view = new View(parentElement.appendChild(element("div", { className: "live", innerHTML })));
+    views.set(parentElement, view);
   }
-  const view = views.get(parentElement);
   view.link.send = (ask) => setStateValue("ask", ask);
   view.receive(data);
 }

@@ -1,23 +1,25 @@
 // A position that can be played, paused, stepped and scrubbed. Null follows the last step.
 
 export class Player {
-  position = null;
+  position = /** @type {number | null} */ (null);
   length = 0;
-  #timer = null;
+  #timer = 0;
 
+  /** @param {number} milliseconds @param {() => void} redraw */
   constructor(milliseconds, redraw) {
     this.milliseconds = milliseconds;
     this.redraw = redraw;
   }
 
   get playing() {
-    return this.#timer !== null;
+    return this.#timer !== 0;
   }
 
   get at() {
     return Math.max(0, Math.min(this.position ?? Infinity, this.length - 1));
   }
 
+  /** @param {number | null} position */
   seek(position) {
     this.pause();
     this.position = position === null || position >= this.length - 1 ? null : Math.max(position, 0);
@@ -37,6 +39,6 @@ export class Player {
 
   pause() {
     clearInterval(this.#timer);
-    this.#timer = null;
+    this.#timer = 0;
   }
 }

@@ -5,19 +5,20 @@ import { alongArrow, marksOn } from "./network.js";
 export const TICKS_PER_STEP = 16;
 const MOST_SPARKS = 80;
 
+/** @type {(tick: number, pulse: Pulse, graph: Graph, stage: Stage) => Lit} */
 export function pulseAt(tick, pulse, graph, stage) {
   const step = Math.min(Math.floor(tick / TICKS_PER_STEP), pulse.steps.length - 2);
   const share = tick / TICKS_PER_STEP - step;
   const [before, after] = pulse.steps.slice(step);
   // Sizes are relative to the largest effect on any other sensor.
-  const largestElsewhere = (row) =>
+  const largestElsewhere = (/** @type {Float32Array} */ row) =>
     row.reduce(
       (top, value, node) => (node === pulse.source ? top : Math.max(top, Math.abs(value))),
       0,
     );
   const peak = Math.max(1e-9, ...pulse.steps.map(largestElsewhere));
-  const strength = (value) => Math.sqrt(Math.min(1, Math.abs(value) / peak));
-  const colour = (value) => (value < 0 ? stage.colours.negative : stage.colours.neighbour);
+  const strength = (/** @type {number} */ value) => Math.sqrt(Math.min(1, Math.abs(value) / peak));
+  const colour = (/** @type {number} */ value) => stage.colours[value < 0 ? "negative" : "neighbour"];
 
   const now = before.map((value, node) => value + share ** 3 * (after[node] - value));
   const nodes = [...now.keys()].filter((node) => strength(now[node]) > 0.1);

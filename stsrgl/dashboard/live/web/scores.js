@@ -2,9 +2,10 @@
 
 import { changed, element } from "./dom.js";
 
+/** @param {View} view */
 export function drawScores({ dom, frame, picture }) {
   if (!frame.tiles || !changed(dom.scores, frame.tiles, JSON.stringify(picture.pin))) return;
-  const tile = (score) => {
+  const tile = (/** @type {Tile} */ score) => {
     const pinned = picture.pin?.tiles.find(({ name }) => name === score.name);
     const made = element(
       "div",
@@ -13,7 +14,7 @@ export function drawScores({ dom, frame, picture }) {
       element("b", {}, score.text),
       score.unit && ` ${score.unit}`,
       element("small", {}, score.reading),
-      pinned && comparison(score, pinned),
+      pinned ? comparison(score, pinned) : "",
     );
     made.dataset.score = score.name;
     return made;
@@ -21,13 +22,11 @@ export function drawScores({ dom, frame, picture }) {
   dom.scores.replaceChildren(...frame.tiles.map(tile));
 }
 
+/** @type {(score: Tile, pinned: Tile) => HTMLElement} */
 function comparison(score, pinned) {
   if (score.text === pinned.text) return element("small", {}, "same as pinned");
   const direction = Math.sign(score.value - pinned.value);
   const className = ["worse", "", "better"][1 + direction * score.better];
-  return element(
-    "small",
-    { className },
-    `${direction > 0 ? "▲" : "▼"} from ${pinned.text}${className && `, ${className}`}`,
-  );
+  const text = `${direction > 0 ? "▲" : "▼"} from ${pinned.text}${className && `, ${className}`}`;
+  return element("small", { className }, text);
 }

@@ -4,45 +4,30 @@ import { leftToPlotly, paintBackdrop } from "./backdrop.js";
 import { changed, element, press } from "./dom.js";
 import { cursor, notice, plot, rangeOf } from "./plots.js";
 
+/** @type {Record<string, string>} */
 const DRAGGING = {
   select: "Drag to knock out a stretch and watch it come back.",
   zoom: "Drag to zoom in.",
 };
 
+/** @param {View} view */
 export function drawSeries(view) {
-  const { picture, frame, stage, dom } = view;
+  const { picture, stage, dom } = view;
+  const { fills } = view.frame;
   drawControls(view);
-  if (!picture.series || frame.fills === undefined) return;
+  if (!picture.series || fills === undefined) return;
   const moment = picture.field?.positions[view.time.at];
   const { window, cell } = view.wishes;
-  if (
-    !changed(
-      dom.series,
-      picture.series,
-      frame.fills,
-      moment,
-      view.drag,
-      view.size,
-      window,
-      cell,
-      !frame.fills && view.running,
-    )
-  )
-    return;
-  dom.series.parentElement.style.setProperty("--more-series", picture.sensors.length - 1);
+  const looks = [moment, view.drag, view.size, window, cell, !fills && view.running];
+  if (!changed(dom.series, picture.series, fills, ...looks)) return;
+  dom.series.parentElement?.style.setProperty("--more-series", String(picture.sensors.length - 1));
   view.seriesTraces = [];
-  if (!frame.fills)
-    return plot(
-      dom.series,
-      stage,
-      [],
-      notice(view.running ? "No fills yet." : "No fills from this run."),
-      events(view),
-    );
+  const lacking = view.running ? "No fills yet." : "No fills from this run.";
+  if (!fills) return plot(dom.series, stage, [], notice(lacking), events(view));
 
   view.seriesTraces = picture.series.traces.map((trace) => ({
     ...trace,
-    y: frame.fills[trace.meta.panel][trace.meta.role] ?? trace.y,
+    y: fills[trace.meta.panel][trace.meta.role] ?? trace.y,
   }));
   const layout = structuredClone(picture.series.layout);
   layout.xaxis.range = [...(window ?? picture.series.extent)];
@@ -59,16 +44,17 @@ export function drawSeries(view) {
   plot(dom.series, stage, view.seriesTraces.flatMap(leftToPlotly), layout, events(view));
 }
 
+/** @param {View} view */
 function drawControls(view) {
   const { picture, stage, dom, wishes } = view;
   if (changed(dom.addSensor, stage)) {
     dom.addSensor.replaceChildren(
       new Option("Add a sensor", ""),
-      ...stage.labels.map((label, node) => new Option(label, node)),
+      ...stage.labels.map((label, node) => new Option(label, String(node))),
     );
   }
   if (changed(dom.chips, picture.sensors.join(), stage)) {
-    const chip = (node) =>
+    const chip = (/** @type {number} */ node) =>
       element(
         "button",
         { title: `Close ${stage.labels[node]}`, onclick: () => view.closeSeries(node) },
@@ -82,7 +68,7 @@ function drawControls(view) {
   dom.draw.hidden = !picture.uncertain;
   dom.draw.disabled = view.status.state !== "done";
 
-  const dragging = DRAGGING[view.drag] ?? "";
+  const dragging = view.drag ? DRAGGING[view.drag] : "";
   const clicking = picture.uncertain ? " Click a blue fill to see what it leaned on." : "";
   let note = `${picture.series?.thinned ?? ""} ${dragging}${clicking}`;
   if (wishes.cell) {
@@ -93,32 +79,33 @@ function drawControls(view) {
   dom.seriesNote.textContent = note;
 }
 
+/** @param {View} view */
 function events(view) {
-  const sensorOf = (panel) => view.picture.sensors[panel];
+  const sensorOf = (/** @type {number} */ panel) => view.picture.sensors[panel];
   return {
     afterplot: () => paintBackdrop(view.dom.backdrop, view.dom.series, view.seriesTraces),
-    click({ points: [point] }) {
+    click(/** @type {{points: Spec[]}} */ { points: [point] }) {
       // A fill often lies under its hidden truth, so take the fill at the same time.
       const { panel } = point.data.meta;
-      const fills = view.picture.series.traces.find(
+      const fills = view.picture.series?.traces.find(
         ({ meta }) => meta.panel === panel && meta.role === "fill",
       );
       view.cellPosition = point.data.x[point.pointIndex];
-      const row = fills.customdata[fills.x.indexOf(view.cellPosition)];
+      const row = fills?.customdata[fills.x.indexOf(view.cellPosition)];
       view.wish({ cell: row === undefined ? null : [row, sensorOf(panel)] });
     },
-    selected(selection) {
+    selected(/** @type {{range?: Record<string, unknown[]>} | undefined} */ selection) {
       if (!selection?.range) return;
       const axis = Object.keys(selection.range).find((name) => name.startsWith("y"));
       view.link.command("knock out", {
         stage: view.picture.stageKey,
-        sensor: sensorOf((axis.slice(1) || 1) - 1),
+        sensor: sensorOf(Number(axis?.slice(1) || 1) - 1),
         window: selection.range.x,
       });
       view.redrawAll();
     },
     doubleclick: () => view.wish({ window: null }),
-    relayout(change) {
+    relayout(/** @type {Spec} */ change) {
       const window = rangeOf(change, "xaxis");
       if (window) view.wish({ window });
     },

@@ -14,34 +14,46 @@ const PANELS = [drawGraphs, drawScores, drawSeries, drawCurves];
 const MOST_SERIES = 4;
 
 export class View {
-  picture = null;
+  received = /** @type {Picture | null} */ (null);
+  status = { state: "waiting", text: "", share: 0, run: "" };
+  marks = {}; // data- attributes, which say how far the drawing has come
+  /** @type {Wishes} */
   wishes = { stage: "", view: "learned", sensors: [], window: null, cell: null, draw: 0 };
-  selected = null;
-  zoom = null;
+  selected = /** @type {number | null} */ (null);
+  zoom = /** @type {Box | null} */ (null);
+  drag = touch ? null : "select";
+  seriesTraces = /** @type {Spec[]} */ ([]);
+  cellPosition = 0;
   muted = new Set();
   size = 0; // counts resizes, so that every plot sees one as a change
   #density = { plain: 3, marked: ALL_EDGES };
   #scheduled = false;
-  #stopped = null;
+  #stopped = "";
 
+  /** @param {HTMLElement} root */
   constructor(root) {
     this.root = root;
-    this.dom = Object.fromEntries(
-      [...root.querySelectorAll("[data-is]")].map((each) => [each.dataset.is, each]),
-    );
+    const named = [...root.querySelectorAll("[data-is]")];
+    /** @type {Dom} */
+    this.dom = Object.fromEntries(named.map((each) => [each.getAttribute("data-is"), each]));
     this.link = new Link(() => ({
       ...this.wishes,
       frame: this.iterations.position,
       selected: this.selected,
     }));
-    [this.iterations, this.time, this.pulse] = [170, 140, 40].map(
-      (pace) => new Player(pace, () => this.redraw()),
-    );
+    this.iterations = new Player(170, () => this.redraw());
+    this.time = new Player(140, () => this.redraw());
+    this.pulse = new Player(40, () => this.redraw());
     this.time.position = 0;
     connectControls(this);
     this.resizes = new ResizeObserver(() => (root.isConnected ? this.redrawAll() : this.#close()));
     this.resizes.observe(this.dom.left);
-    this.resizes.observe(this.dom.progress.parentElement);
+    this.resizes.observe(/** @type {Element} */ (this.dom.progress.parentElement));
+  }
+
+  get picture() {
+    if (!this.received) throw new Error("No picture has arrived yet.");
+    return this.received;
   }
 
   get stage() {
@@ -49,15 +61,15 @@ export class View {
   }
 
   get player() {
-    return this.picture.field ? this.time : this.iterations;
+    return this.received?.field ? this.time : this.iterations;
   }
 
   get previewing() {
-    return Boolean(this.picture?.preview) && this.iterations.position === null;
+    return Boolean(this.received?.preview) && this.iterations.position === null;
   }
 
   get frame() {
-    return this.previewing ? this.picture.preview : this.picture.frames[this.iterations.at];
+    return (this.previewing && this.picture.preview) || this.picture.frames[this.iterations.at];
   }
 
   get running() {
@@ -72,10 +84,10 @@ export class View {
     return this.#density[this.#kind] < ALL_EDGES ? this.#density[this.#kind] : Infinity;
   }
 
+  /** @param {Uint8Array} bytes */
   receive(bytes) {
     const { picture, status, upToDate, whole } = this.link.receive(bytes);
     if (this.#stopped === status.run && status.state === "running" && !upToDate) return;
-    if (!this.status) this.drag = touch ? null : "select";
     this.status = status;
     // Until the new run has something to show, the old picture stays.
     const ready = Boolean(picture.stage && (picture.preview || picture.frames.length));
@@ -84,11 +96,12 @@ export class View {
       state: status.state,
       stale: !ready,
       settled: whole && upToDate,
-      run: this.picture?.run ?? "",
+      run: this.received?.run ?? "",
     };
     this.redraw();
   }
 
+  /** @param {Picture} picture @param {boolean} upToDate */
   #adopt(picture, upToDate) {
     if (picture.stageKey !== this.wishes.stage) {
       Object.assign(this.wishes, {
@@ -102,21 +115,22 @@ export class View {
       this.time.position = 0;
       this.#density.plain = picture.stage.x.length <= 20 ? ALL_EDGES : 3;
     }
-    if (picture.run !== this.picture?.run) {
+    if (picture.run !== this.received?.run) {
       this.iterations.seek(null);
       this.pulse.seek(null);
     }
     if (upToDate) this.wishes.view = picture.view;
-    this.picture = picture;
+    this.received = picture;
     this.iterations.length = picture.frames.length;
     if (picture.field) this.time.length = picture.field.times.length;
     else this.time.pause();
     this.pulse.length = TICKS_PER_STEP * ((picture.pulse?.steps.length ?? 1) - 1);
   }
 
+  /** @param {Partial<Wishes>} changes */
   wish(changes) {
     Object.assign(this.wishes, changes);
-    this.root.dataset.settled = this.marks.settled = false;
+    Object.assign(this.root.dataset, Object.assign(this.marks, { settled: false }));
     this.link.ask();
     // Streamlit sends on a timer. Drawing after that lets the server work meanwhile.
     setTimeout(() => this.redraw());
@@ -130,6 +144,7 @@ export class View {
   }
 
   // A second click lets go. With `add`, the series that are open stay open.
+  /** @param {number} node @param {boolean} add */
   select(node, add) {
     this.selected = this.selected === node && !add ? null : node;
     const others = this.wishes.sensors.filter((each) => each !== node);
@@ -138,24 +153,34 @@ export class View {
     this.wish({ sensors: [node, ...kept].slice(0, MOST_SERIES), cell: null });
   }
 
+  /** @param {number} node */
   closeSeries(node) {
     if (this.selected === node) this.selected = null;
     this.wish({ sensors: this.wishes.sensors.filter((each) => each !== node), cell: null });
   }
 
+  /** @param {Box | null} zoom */
   zoomTo(zoom) {
     this.zoom = zoom;
     this.redraw();
   }
 
+  /** @param {number} perNode */
   setDensity(perNode) {
     this.#density[this.#kind] = perNode;
     this.redraw();
   }
 
+  /** @param {number} stroke */
   mute(stroke) {
     this.muted = new Set(this.muted);
     if (!this.muted.delete(stroke)) this.muted.add(stroke);
+    this.redraw();
+  }
+
+  /** @param {string} drag */
+  setDrag(drag) {
+    this.drag = drag;
     this.redraw();
   }
 
@@ -166,7 +191,7 @@ export class View {
 
   // However many things change, draw once per screen refresh.
   redraw() {
-    if (this.#scheduled || !this.status) return;
+    if (this.#scheduled) return;
     this.#scheduled = true;
     requestAnimationFrame(() => {
       this.#scheduled = false;
@@ -176,18 +201,18 @@ export class View {
 
   #draw() {
     drawStatus(this);
-    this.root.querySelector(".picture").style.visibility = this.picture ? "" : "hidden";
-    if (this.picture) {
+    this.dom.picture.style.visibility = this.received ? "" : "hidden";
+    if (this.received) {
       drawControls(this);
       for (const draw of PANELS) draw(this);
     }
-    Object.assign(this.root.dataset, this.marks, { view: this.picture?.view ?? "" });
+    Object.assign(this.root.dataset, this.marks, { view: this.received?.view ?? "" });
   }
 
   #close() {
     this.resizes.disconnect();
     this.link.close();
     for (const player of [this.iterations, this.time, this.pulse]) player.pause();
-    this.root.querySelectorAll(".js-plotly-plot").forEach(purge);
+    [this.dom.left, this.dom.right, this.dom.series, this.dom.curves].forEach(purge);
   }
 }

@@ -1,0 +1,10 @@
+import js from "@eslint/js";
+import { defineConfig } from "eslint/config";
+import globals from "globals";
+
+export default defineConfig({
+  files: ["**/*.js"],
+  extends: [js.configs.recommended],
+  languageOptions: { globals: globals.browser },
+  rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" },
+});
