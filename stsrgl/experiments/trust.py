@@ -57,7 +57,9 @@ class Trust:
     def standardised(self) -> bool:
         """Whether pooled errors are in standard deviations, lest one large sensor decide them."""
         spread = self.cells.groupby("sensor", sort=False)["spread"].first()
-        return bool(spread.max() > 10 * spread.quantile(0.1, interpolation="lower"))
+        small = spread.quantile(0.1, interpolation="lower")
+        # Among few sensors it takes less: three times the small ones, and a fifth of the whole.
+        return bool(spread.max() > np.clip(spread.sum() / 5, 3 * small, 10 * small))
 
     @cached_property
     def overall(self) -> pd.Series:
@@ -97,13 +99,15 @@ class Trust:
         )
         if len(self.cells) < _ROUGH_BELOW:
             measured += " With so few readings, these figures are rough."
+        lead = self.by_sensor["interpolation"] - self.by_sensor["error"]
         if self.interpolation_wins:
-            return f"Interpolation wins on this data. {measured}"
-        lost = int((self.by_sensor["interpolation"] < self.by_sensor["error"]).sum())
-        exceptions = f" The line did better at {lost} of the {len(self.by_sensor)} sensors checked."
-        gain = f"{1 - ours / line:.0%}" if ours < 0.99 * line else "under 1%"
-        headline = f"The fills have {gain} less error than interpolation."
-        return f"{headline} {measured}{exceptions if lost else ''}"
+            headline, loser, upsets = "Interpolation wins on this data.", "fills", (lead > 0).sum()
+        else:
+            gain = f"{1 - ours / line:.0%}" if ours < 0.99 * line else "under 1%"
+            headline = f"The fills have {gain} less error than interpolation."
+            loser, upsets = "line", (lead < 0).sum()
+        exceptions = f" The {loser} did better at {upsets} of the {len(lead)} sensors checked."
+        return f"{headline} {measured}{exceptions if upsets else ''}"
 
     def coverage_verdict(self) -> str:
         if self.coverage.empty:

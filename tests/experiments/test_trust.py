@@ -75,3 +75,24 @@ def test_a_saved_model_is_scored_only_on_readings_that_it_never_saw(table):
     assert trust.check_model(model, table).cells["time"].min() > table.index[99]
     with pytest.raises(stsrgl.InputError, match="too few readings"):
         trust.check_model(model, table.iloc[:100])
+
+
+def test_a_sensor_of_a_few_times_the_spread_does_not_decide_among_few(table):
+    assert not trust.check_trust(table, configure("softimpute")).standardised
+    even = table / table.std()
+    assert trust.check_trust(even * np.r_[6, np.ones(11)], configure("softimpute")).standardised
+
+
+@pytest.mark.parametrize("absence", [1200, 3600])
+@pytest.mark.parametrize("seed", range(3))
+def test_one_sensors_long_absence_is_not_passed_on_to_the_others(absence, seed):
+    rng = np.random.default_rng(1)
+    values = rng.normal(size=(4000, 8))
+    for sensor, first in enumerate(rng.integers(0, 3900, 8)):
+        values[first : first + 20, sensor] = np.nan
+    values[-absence:, 0] = np.nan
+    table = pd.DataFrame(values)
+    damaged = trust.hold_out(table, seed)
+    assert damaged.hidden.sum() / table.count().sum() == pytest.approx(0.1, abs=0.015)
+    assert (damaged.hidden.sum(axis=0) <= 0.201 * table.count()).all()
+    assert gap_lengths(damaged.table)[:, 1:].max() <= 5 * 20  # copies may meet end to end
