@@ -19,14 +19,19 @@ def folder(tmp_path):
     return tmp_path / "mine"
 
 
-@pytest.mark.parametrize("name", ["us_stations_2025", "pm10_germany_2003"])
+@pytest.mark.parametrize("name", ["us_stations_2025", "pm10_germany_2003", "pm25_lombardy_2019"])
 def test_a_bundled_sample_is_exactly_its_files(name):
     dataset, place = sample(name), sample_folders()[name]
-    plain = pd.read_csv(place / "values.csv", index_col=0, parse_dates=True)
+    plain = pd.read_csv(place / "values.csv", index_col=0, parse_dates=True).astype(float)
     pd.testing.assert_frame_equal(dataset.values, plain)
     nodes = pd.read_csv(place / "nodes.csv", index_col=0).rename_axis(None)
     pd.testing.assert_frame_equal(dataset.nodes, nodes)
     assert dataset.credit
+
+
+def test_pm25_is_offered_next_to_the_us_temperatures():
+    names = list(sample_folders())
+    assert abs(names.index("pm25_lombardy_2019") - names.index("us_stations_2025")) == 1
 
 
 def test_a_users_folder_goes_through_the_reader_with_its_options(folder):
