@@ -56,7 +56,9 @@ def test_california_is_downloaded_on_request_after_a_failure(page, fresh_server,
     assert not cache.exists()
 
     explore.click("Download")
-    expect(page.get_by_test_id("stSidebar").get_by_role("alert")).to_contain_text(str(cache))
+    alert = page.get_by_test_id("stSidebar").get_by_role("alert")
+    expect(alert).to_contain_text(str(cache))
+    assert f"{mirror}/daily.zip" in alert.inner_text().split()  # as it would be pasted
     write_yearly_file(tmp_path / "daily.zip")
     explore.click("Download")
     explore.settle()
