@@ -3,11 +3,13 @@ import socket
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import pandas as pd
 import pytest
 
 from stsrgl.data import epa
+from stsrgl.data.reading import read
 from stsrgl.errors import InputError
-from tests.data.reading.made_files import epa_yearly, zipped
+from tests.data.reading.made_files import columns_of, epa_row, epa_yearly, zipped
 
 ARCHIVE = zipped({"daily_88101_2015.csv": epa_yearly()})
 
@@ -50,6 +52,31 @@ def test_california_is_downloaded_once_with_progress(server):
     assert dataset.nodes["latitude"].tolist() == [37.5, 32.5]
     assert epa.california_pm25().values.equals(dataset.values)
     assert server.requests == 1
+
+
+@pytest.mark.parametrize(("percent", "expected"), [(71, [6.9, None]), (75, [23.45, 40])])
+def test_a_day_counts_only_with_three_quarters_of_its_samples(percent, expected):
+    hourly = "".join(epa_row("27-109-5008", day, 40, 3, "1 HOUR") for day in (1, 2))
+    header = epa_yearly().splitlines(keepends=True)[0]
+    rows = epa_row("27-109-5008", 1, 6.9) + hourly.replace(",100.0,", f",{percent}.0,")
+    assert columns_of(header + rows) == {"271095008": expected}
+
+
+def test_the_real_file_is_downloaded_and_reduced_by_the_epas_rules(server, shared):
+    path = shared / "data" / "raw" / "epa_daily_88101_june_2014.zip"
+    server.body, server.length = path.read_bytes(), path.stat().st_size
+    rows = pd.read_csv(path, dtype={"State Code": str, "County Code": str, "Site Num": str})
+    rows["site"] = rows["State Code"] + rows["County Code"] + rows["Site Num"]
+    rows = rows[(rows["State Code"] == "06") & (rows["Observation Percent"] >= 75)]
+    # "24 HOUR" and "24-HR BLK AVG" sort after "1 HOUR".
+    instruments = rows.sort_values("Sample Duration").groupby(["Date Local", "site", "POC"]).last()
+    expected = instruments["Arithmetic Mean"].groupby(["Date Local", "site"]).mean().unstack()
+
+    dataset = epa.california_pm25()
+    found = dataset.values.set_axis(dataset.values.index.astype(str))
+    pd.testing.assert_frame_equal(found, expected, check_names=False)
+    assert dataset.nodes["latitude"].between(32, 42).all()
+    assert read(epa.cached_file()).values.loc["2014-06-28", "271095008"] == 6.9
 
 
 def test_offline_it_says_where_to_put_the_file_and_then_uses_it(monkeypatch):

@@ -8,11 +8,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from stsrgl.data.reading.numerals import lenient_numbers
 from stsrgl.data.reading.outcome import Log, counted
 from stsrgl.data.reading.sheet import Column, Sheet, combine
 from stsrgl.data.reading.vocabulary import PLACE_NAMES, UNIT_NAMES, cell_kind
 
 _SITE_DIGITS = {"statecode": 2, "countycode": 3, "sitenum": 4}
+# The EPA counts a day only if it has this share of its samples: 18 of 24 hours.
+_LEAST_PERCENT = 75
 
 
 def as_plain_long(sheet: Sheet, log: Log) -> Sheet | None:
@@ -32,6 +35,7 @@ def as_plain_long(sheet: Sheet, log: Log) -> Sheet | None:
         log.options = log.options.replace(date_order="month-first")
     code = sheet.find(["parametercode", "aqsparametercode"])
     same = combine(column.labels[0] for column in (time, site, instrument, code) if column)
+    value = _without_partial_days(sheet, value, log)
     kept = _preferred_rows(sheet, same, value)
     log.note(f"Read EPA AirData: {value.name}, as the mean of each site's instruments.")
     if repeats := int((~kept).sum()):
@@ -67,6 +71,17 @@ def _time(sheet: Sheet) -> Column | None:
         cells = pc.binary_join_element_wise(date.cells, clock.cells, "GMT", " ")
         return Column("Date GMT", cells)
     return None if sheet.find(["timelocal"]) else sheet.find(["datelocal", "date"])
+
+
+def _without_partial_days(sheet: Sheet, value: Column, log: Log) -> Column:
+    percent = sheet.find(["observationpercent", "percentcomplete"])
+    if percent is None or not (partial := lenient_numbers(percent) < _LEAST_PERCENT).any():
+        return value
+    log.note(
+        f"Left out {counted(partial.sum(), 'daily mean')} with under {_LEAST_PERCENT}% of the "
+        "day's samples, as the EPA does."
+    )
+    return replace(value, cells=pc.if_else(pa.array(partial), None, value.cells))
 
 
 def _preferred_rows(sheet: Sheet, same: np.ndarray, value: Column) -> np.ndarray:

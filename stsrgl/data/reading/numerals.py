@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from propcache.api import cached_property
 
 from stsrgl.data.reading.delimited import ask_separator
+from stsrgl.data.reading.options import ReadOptions
 from stsrgl.data.reading.outcome import Ambiguous, Log, counted, listed, quoted
 from stsrgl.data.reading.sheet import Column, Sheet, blank_out
 
@@ -206,6 +207,16 @@ class Numerals:
             ]
             if names:
                 self.log.note(f"{text} in {listed(names, 3)}.", "decimal")
+
+
+def lenient_numbers(column: Column) -> np.ndarray:
+    """Numbers too small to have thousands, such as hours or degrees, and NaN for other cells."""
+    rows = np.arange(len(column.cells))
+    if column.kind in ("date", "clock"):
+        return np.full(len(rows), np.nan)
+    decimal = "comma" if column.plain is None and "," in "".join(column.sample) else "point"
+    quiet = Log(ReadOptions(missing=(ANY_TEXT,), decimal=decimal))
+    return Numerals(Sheet([column], rows), quiet).read([column])[:, 0]
 
 
 def _points_may_group(columns: list[Column], separator: str) -> bool:

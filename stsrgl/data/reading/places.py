@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from stsrgl.data.reading.numerals import ANY_TEXT, Numerals
+from stsrgl.data.reading.numerals import ANY_TEXT, Numerals, lenient_numbers
 from stsrgl.data.reading.options import ReadOptions
 from stsrgl.data.reading.outcome import Log, listed, quoted
 from stsrgl.data.reading.sheet import Column, Sheet, clean_name
@@ -50,11 +50,9 @@ def places_of(
 
 
 def _coordinates(column: Column, rows: np.ndarray, *, degrees: bool) -> np.ndarray:
-    if column.kind in ("date", "clock"):
-        return np.full(len(rows), np.nan)
-    # Degrees have no thousands, so any comma in them is a decimal mark.
-    decimal = "comma" if degrees and "," in "".join(column.sample) else None
-    quiet = Log(ReadOptions(missing=(ANY_TEXT,), decimal=decimal))
+    if degrees or column.kind in ("date", "clock"):
+        return lenient_numbers(column)
+    quiet = Log(ReadOptions(missing=(ANY_TEXT,)))
     return Numerals(Sheet([column], rows), quiet).read([column])[:, 0]
 
 
