@@ -5,9 +5,9 @@ import streamlit as st
 from stsrgl.dashboard import picker, state
 from stsrgl.dashboard.data import decisions, inputs, opened, preview
 from stsrgl.dashboard.page import page, page_link
-from stsrgl.dashboard.scene import UPLOAD
 from stsrgl.dashboard.text import plain
 from stsrgl.errors import InputError
+from stsrgl.scene import UPLOAD
 
 TABS = {"Gaps": preview.gap_charts, "Table": preview.table, "Sensors": preview.sensors}
 

@@ -17,7 +17,6 @@ from stsrgl.data.reading import Ambiguous, Reading, ReadOptions, read
 from stsrgl.errors import InputError
 from stsrgl.experiments.bootstrap import check_testable, edge_stability
 from stsrgl.experiments.diagnostics import diagnose
-from stsrgl.experiments.progress import share_done
 from stsrgl.experiments.summaries import stream_summary
 from stsrgl.experiments.trust import Trust, check_model, stream_trust
 from stsrgl.export.destinations import Destination, check_destinations, write_files
@@ -27,6 +26,7 @@ from stsrgl.export.snippet import reading_code
 from stsrgl.export.tables import extent, fill_counts
 from stsrgl.methods.registry import find_method
 from stsrgl.parallel import workers
+from stsrgl.progress import share_done
 from stsrgl.settings import Settings
 from stsrgl.storage import SavedRun, load_run
 

@@ -9,7 +9,7 @@ import streamlit as st
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from stsrgl.dashboard.page import sentences
-from stsrgl.dashboard.pool import Pool, Progress, Status, Task
+from stsrgl.dashboard.pool import Computation, Pool, Progress, Status
 from stsrgl.dashboard.text import plain
 
 WAITING = "Waiting for a free worker: the server is busy with other runs."
@@ -19,7 +19,7 @@ _MOST_WORKERS = 4
 class Job:
     """One visitor's view of a task. Cancelling freezes the view, and leaves others' alone."""
 
-    def __init__(self, slot: str, key: Hashable, pool: Pool, task: Task) -> None:
+    def __init__(self, slot: str, key: Hashable, pool: Pool, task: Computation) -> None:
         self.slot, self.key = slot, key
         self._pool, self._task = pool, task
         self._frozen: Progress | None = None

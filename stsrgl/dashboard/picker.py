@@ -7,11 +7,11 @@ import streamlit as st
 
 from stsrgl.dashboard import jobs, state
 from stsrgl.dashboard.binding import bound
-from stsrgl.dashboard.scene import EPA, SYNTHETIC
 from stsrgl.dashboard.text import plain
 from stsrgl.dashboard.widgets import controls, section
 from stsrgl.data import epa
 from stsrgl.figures.graphs import sensor_labels
+from stsrgl.scene import EPA, SYNTHETIC
 from stsrgl.settings import Value
 
 

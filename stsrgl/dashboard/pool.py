@@ -32,8 +32,8 @@ class Progress:
         return self.status in ("waiting", "running")
 
 
-class Task:
-    """One generator's run, which several visitors may be watching."""
+class Computation:
+    """One generator's task in the pool, which several visitors may be watching."""
 
     def __init__(self, shared_as: Hashable | None) -> None:
         self.shared_as = shared_as
@@ -62,27 +62,27 @@ class Pool:
     def __init__(self, workers: int) -> None:
         self.workers = workers
         self._lock = threading.Condition()
-        self._unstarted: deque[tuple[Task, Callable[[], Iterable[Any]], bool]] = deque()
-        self._turns: list[Task] = []  # the first `workers` of these compute
-        self._shared: OrderedDict[Hashable, Task] = OrderedDict()
+        self._unstarted: deque[tuple[Computation, Callable[[], Iterable[Any]], bool]] = deque()
+        self._turns: list[Computation] = []  # the first `workers` of these compute
+        self._shared: OrderedDict[Hashable, Computation] = OrderedDict()
 
     def submit(
         self, work: Callable[[], Iterable[Any]], shared_as: Hashable | None, keep_all: bool
-    ) -> Task:
+    ) -> Computation:
         """Queue `work`, or join the task that is already shared under that key."""
         with self._lock:
             if shared_as in self._shared:
                 self._shared.move_to_end(shared_as)
                 self._shared[shared_as].watchers += 1
                 return self._shared[shared_as]
-            task = Task(shared_as)
+            task = Computation(shared_as)
             if shared_as is not None:
                 self._shared[shared_as] = task
             self._unstarted.append((task, work, keep_all))
             self._admit()
             return task
 
-    def release(self, task: Task) -> None:
+    def release(self, task: Computation) -> None:
         """Stop watching. A task that nobody watches ends at its next yield."""
         with self._lock:
             task.watchers -= 1
@@ -104,7 +104,7 @@ class Pool:
             self._turns.append(queued[0])
             threading.Thread(target=self._run, args=queued, name="stsrgl-job", daemon=True).start()
 
-    def _run(self, task: Task, work: Callable[[], Iterable[Any]], keep_all: bool) -> None:
+    def _run(self, task: Computation, work: Callable[[], Iterable[Any]], keep_all: bool) -> None:
         error = ""
         try:
             finished = self._take_turn(task) and self._consume(task, work(), keep_all)
@@ -126,7 +126,7 @@ class Pool:
             self._admit()
             self._lock.notify_all()
 
-    def _consume(self, task: Task, items: Iterable[Any], keep_all: bool) -> bool:
+    def _consume(self, task: Computation, items: Iterable[Any], keep_all: bool) -> bool:
         since = turn_began = time.monotonic()
         for item in items:
             now, before = time.monotonic(), task.progress
@@ -140,7 +140,7 @@ class Pool:
             since = time.monotonic()
         return True
 
-    def _take_turn(self, task: Task, after_others: bool = False) -> bool:
+    def _take_turn(self, task: Computation, after_others: bool = False) -> bool:
         """Wait for a worker. False if the task was cancelled meanwhile."""
         with self._lock:
             if after_others:
@@ -153,7 +153,7 @@ class Pool:
             task.update(status="running")
             return bool(task.watchers)
 
-    def _unshare(self, task: Task) -> None:
+    def _unshare(self, task: Computation) -> None:
         if self._shared.get(task.shared_as) is task:
             del self._shared[task.shared_as]
 

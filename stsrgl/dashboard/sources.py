@@ -5,12 +5,12 @@ from pathlib import Path
 
 import streamlit as st
 
-from stsrgl.dashboard.scene import EPA, SYNTHETIC, Scene
 from stsrgl.data import epa
 from stsrgl.data.dataset import Dataset
 from stsrgl.data.samples import describe_folder, read_folder, sample_folders
 from stsrgl.data.synthetic import Synthetic, generate
 from stsrgl.errors import InputError
+from stsrgl.scene import EPA, SYNTHETIC, Scene
 
 # A recipe, or a file and the time of its last change.
 Origin = Synthetic | tuple[Path, int]

@@ -9,13 +9,13 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from stsrgl.dashboard import sources
-from stsrgl.dashboard.scene import NO_DAMAGE, SAVED, UPLOAD, Scene
 from stsrgl.dashboard.text import plain
 from stsrgl.dashboard.url import Query, from_query, to_query
 from stsrgl.data.damage import Damaged, damage
 from stsrgl.data.dataset import Dataset
 from stsrgl.errors import InputError
 from stsrgl.result import Fit
+from stsrgl.scene import NO_DAMAGE, SAVED, UPLOAD, Scene
 
 T = TypeVar("T")
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import TypeVar
 
 from stsrgl.api import configure
-from stsrgl.dashboard.scene import SYNTHETIC, Scene
 from stsrgl.errors import InputError
+from stsrgl.scene import SYNTHETIC, Scene
 from stsrgl.settings import Declared, Setting, Value
 
 Query = dict[str, list[str]]

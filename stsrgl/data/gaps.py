@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from stsrgl.gap_runs import runs_of
+from stsrgl.problem import Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,3 +54,17 @@ def missing_shares(table: pd.DataFrame, most_steps: int, most_sensors: int) -> p
     counts = np.add.reduceat(np.add.reduceat(shares, rows, dtype=np.int32), columns, axis=1)
     sizes = np.outer(np.diff(rows, append=len(table)), np.diff(columns, append=table.shape[1]))
     return pd.DataFrame(counts / sizes, index=table.index[rows], columns=table.columns[columns])
+
+
+def gap_lengths(table: pd.DataFrame) -> Array:
+    """(T, n) length in steps of the gap that each cell lies in; 0 at readings."""
+    missing = table.isna().to_numpy()
+    length = runs_of(missing)[2]
+    lengths = np.zeros(missing.T.shape, dtype=np.int32)
+    lengths[missing.T] = np.repeat(length, length)  # runs_of goes sensor by sensor too
+    return lengths.T
+
+
+def too_long(table: pd.DataFrame, max_gap: int | None) -> Array:
+    """(T, n) True throughout every gap of more than `max_gap` steps; None allows any length."""
+    return np.zeros(table.shape, bool) if max_gap is None else gap_lengths(table) > max_gap

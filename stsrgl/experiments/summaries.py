@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from stsrgl.experiments.gaps import too_long
+from stsrgl.data.gaps import too_long
 from stsrgl.problem import Array
 from stsrgl.result import Fit
 from stsrgl.tables import following_labels

@@ -10,8 +10,8 @@ from propcache.api import cached_property
 
 from stsrgl import api
 from stsrgl.data.damage import Damaged
+from stsrgl.data.gaps import gap_lengths
 from stsrgl.errors import InputError
-from stsrgl.experiments.gaps import gap_lengths
 from stsrgl.experiments.scores import interpolated
 from stsrgl.holdout import gap_shaped
 from stsrgl.problem import Array

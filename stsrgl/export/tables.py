@@ -5,9 +5,9 @@ from collections.abc import Hashable
 import numpy as np
 import pandas as pd
 
+from stsrgl.data.gaps import too_long
 from stsrgl.data.reading.outcome import counted
 from stsrgl.errors import InputError
-from stsrgl.experiments.gaps import too_long
 from stsrgl.problem import Array
 from stsrgl.result import Fit
 

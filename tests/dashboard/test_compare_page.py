@@ -1,9 +1,9 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from stsrgl.dashboard.scene import NO_DAMAGE, Scene
 from stsrgl.data.samples import app_folder
 from stsrgl.data.synthetic import Synthetic
+from stsrgl.scene import NO_DAMAGE, Scene
 
 
 def opened(scene, task, methods, view="Side by side"):

@@ -5,9 +5,9 @@ from streamlit.testing.v1 import AppTest
 
 import stsrgl
 from stsrgl.dashboard import binding, jobs
-from stsrgl.dashboard.scene import NO_DAMAGE
 from stsrgl.data.dataset import Dataset
 from stsrgl.data.samples import app_folder
+from stsrgl.scene import NO_DAMAGE
 
 SMALL = {"data": "synthetic", "graph.sensors": "8", "graph.steps": "120"}
 WALK = np.random.default_rng(0).normal(size=(60, 4)).cumsum(axis=0)

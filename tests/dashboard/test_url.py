@@ -3,12 +3,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from stsrgl.api import configure
-from stsrgl.dashboard.scene import Scene
 from stsrgl.dashboard.url import from_query, to_query
 from stsrgl.dashboard.widgets import slider_stops
 from stsrgl.data.damage import Damage
 from stsrgl.data.synthetic import Synthetic
 from stsrgl.methods.registry import METHODS
+from stsrgl.scene import Scene
 
 SOURCES = ("us_stations_2025", "synthetic", "upload")
 

@@ -6,8 +6,8 @@ import pytest
 
 import stsrgl
 from stsrgl.api import configure
+from stsrgl.data.gaps import gap_lengths
 from stsrgl.experiments import trust
-from stsrgl.experiments.gaps import gap_lengths
 
 
 @pytest.fixture(scope="module")

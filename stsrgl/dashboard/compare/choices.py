@@ -8,7 +8,6 @@ import streamlit as st
 from stsrgl.dashboard import state, widgets
 from stsrgl.dashboard.compare.known_graph import KnownGraph
 from stsrgl.dashboard.method_card import method_card
-from stsrgl.dashboard.scene import SYNTHETIC
 from stsrgl.dashboard.text import plain
 from stsrgl.data.dataset import Dataset
 from stsrgl.errors import InputError
@@ -16,6 +15,7 @@ from stsrgl.experiments.comparison import Entry, Scenario
 from stsrgl.experiments.comparison.tasks import TASKS
 from stsrgl.methods.registry import DEFAULT_METHOD, METHODS
 from stsrgl.problem import Method
+from stsrgl.scene import SYNTHETIC
 
 _OPENING = {
     "fill": ("interpolation", "softimpute", DEFAULT_METHOD, "bsum"),

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import streamlit as st
 
 from stsrgl.dashboard import picker, state, widgets
+from stsrgl.dashboard.graph_learning.book import Market, Moons, log_returns, market, two_moons
 from stsrgl.data.dataset import Dataset
-from stsrgl.experiments.book import Market, Moons, log_returns, market, two_moons
 
 MOONS, MARKET, TABLE = "Two moons", "Three-sector market", "Loaded table"
 

@@ -8,10 +8,10 @@ from streamlit.delta_generator import DeltaGenerator
 
 from stsrgl.api import stream
 from stsrgl.dashboard import jobs, state, widgets
+from stsrgl.dashboard.graph_learning.book import GraphSummary, summarise_graph
 from stsrgl.dashboard.graph_learning.examples import MOONS, Example
 from stsrgl.dashboard.method_card import method_card
 from stsrgl.dashboard.text import plain
-from stsrgl.experiments.book import GraphSummary, summarise_graph
 from stsrgl.figures import graphs
 from stsrgl.figures.places import place
 from stsrgl.methods.registry import BOOK_FAMILIES, METHODS

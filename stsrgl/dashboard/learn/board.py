@@ -13,12 +13,12 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from stsrgl.dashboard import jobs, widgets
-from stsrgl.dashboard.scene import SYNTHETIC, Scene
 from stsrgl.dashboard.text import plain
 from stsrgl.dashboard.url import to_query
 from stsrgl.data.dataset import Dataset
 from stsrgl.data.synthetic import Synthetic
 from stsrgl.experiments.lessons.setup import Experiment, Setup
+from stsrgl.scene import SYNTHETIC, Scene
 
 T = TypeVar("T")
 

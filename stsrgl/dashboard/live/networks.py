@@ -5,8 +5,8 @@ import pandas as pd
 from scipy.sparse import coo_array
 
 from stsrgl.dashboard.live.film import Frame
+from stsrgl.dashboard.live.pulse import impulse_response
 from stsrgl.data.dataset import Dataset
-from stsrgl.experiments.pulse import impulse_response
 from stsrgl.experiments.scores import scored_laplacian, scored_transition
 from stsrgl.figures import graphs
 from stsrgl.figures.edges import FALSE, FOUND, MISSED, Edges, edges_of, marked_edges, weights_of

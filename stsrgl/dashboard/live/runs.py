@@ -11,10 +11,10 @@ from stsrgl.dashboard import jobs, state
 from stsrgl.dashboard.jobs import Job
 from stsrgl.dashboard.live.film import Film, record
 from stsrgl.dashboard.pool import Progress
-from stsrgl.dashboard.scene import NO_DAMAGE, Scene
 from stsrgl.data.damage import Damaged
 from stsrgl.data.dataset import Dataset
 from stsrgl.result import Fit
+from stsrgl.scene import NO_DAMAGE, Scene
 from stsrgl.settings import Settings
 
 _NOTICEABLE_SECONDS = 0.6

@@ -7,9 +7,9 @@ import streamlit as st
 from stsrgl.dashboard import state
 from stsrgl.dashboard.data.opened import last_opened
 from stsrgl.dashboard.page import sentences
-from stsrgl.dashboard.scene import EPA, SAVED, SYNTHETIC, UPLOAD
 from stsrgl.export.results import Origin
 from stsrgl.export.snippet import call, reading_code
+from stsrgl.scene import EPA, SAVED, SYNTHETIC, UPLOAD
 from stsrgl.settings import Settings
 from stsrgl.storage import SUFFIX, SavedRun, read_run
 

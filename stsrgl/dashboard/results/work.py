@@ -11,10 +11,10 @@ from stsrgl.dashboard import jobs, state
 from stsrgl.dashboard.results.source import opened_run, origin, without_saved_choices
 from stsrgl.experiments.bootstrap import edge_stability
 from stsrgl.experiments.diagnostics import diagnose
-from stsrgl.experiments.progress import share_done
 from stsrgl.experiments.summaries import stream_summary
 from stsrgl.experiments.trust import Trust, stream_trust
 from stsrgl.export.results import ExportOptions, Results
+from stsrgl.progress import share_done
 from stsrgl.storage import SavedRun
 
 _TASKS = {

@@ -1,7 +1,7 @@
 import numpy as np
 from statsmodels.tsa.vector_ar.var_model import ma_rep
 
-from stsrgl.experiments.pulse import impulse_response
+from stsrgl.dashboard.live.pulse import impulse_response
 
 
 def test_the_pulse_is_statsmodels_impulse_response():

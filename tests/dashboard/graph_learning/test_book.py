@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import stsrgl
-from stsrgl.experiments.book import (
+from stsrgl.dashboard.graph_learning.book import (
     GraphSummary,
     Market,
     Moons,

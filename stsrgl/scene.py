@@ -1,11 +1,14 @@
-"""Everything that decides a result: the data, the damage and the settings."""
+"""A scenario and its settings, by name: what a link, a page or a lesson asks to see."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from stsrgl.api import configure
 from stsrgl.data.damage import Damage
+from stsrgl.data.dataset import Dataset
 from stsrgl.data.samples import DEFAULT_SAMPLE
 from stsrgl.data.synthetic import Synthetic
+from stsrgl.experiments.comparison import Scenario
 from stsrgl.settings import Settings
 
 # Sources other than these are the names of sample folders.
@@ -29,3 +32,20 @@ class Scene:
     def public(self) -> bool:
         """Whether every visitor can see this data, so that results may be shared."""
         return self.source not in (UPLOAD, SAVED)
+
+    def subset(self, whole: Dataset) -> Dataset:
+        """The chosen rows and sensors of the source's table."""
+        columns = _columns_by_text(whole)
+        sensors = [columns.get(name, name) for name in self.sensors]
+        return whole.subset(slice(*self.rows) if self.rows else slice(None), sensors or None)
+
+    def scenario(self, subset: Dataset) -> Scenario:
+        """The chosen rows and sensors, with this damage."""
+        columns = _columns_by_text(subset)
+        stretches = tuple((columns.get(name, name), a, b) for name, a, b in self.knocked_out)
+        return Scenario(subset, self.damage, knocked_out=stretches)
+
+
+def _columns_by_text(data: Dataset) -> dict[str, Hashable]:
+    """A scene holds names as text, while a table's columns may be numbers."""
+    return {str(column): column for column in data.values.columns}
