@@ -95,7 +95,9 @@ def _variant(
 _MISFIT = r"\tfrac{1}{\sigma^2}\|Y - M \odot X\|_F^2"
 _ROUGHNESS = r"\operatorname{tr}\big(L (X - AXD)(X - AXD)^\top\big)"
 _GRAPH_PRIOR = r"- T \log\det(L + J) + 2\alpha_0 \|L\|_{1,\text{off}}"
-_NOISE_GRID = {"noise": (0.03, 0.1, 0.3, 1.0)}
+_NOISE_GRID = {"noise": (0.01, 0.03, 0.1, 0.3, 1.0, 3.0)}
+_EDGE_GRID = {"alpha0": (0.001, 0.01, 0.1, 1.0)}
+_ARROW_GRID = {"alpha1": (1.0, 5.0, 20.0, 50.0, 150.0)}
 
 BSUM = _variant(
     "bsum",
@@ -104,7 +106,7 @@ BSUM = _variant(
     "own fills as readings, and gives no uncertainty.",
     rf"\min_{{X, A, L}}\; {_MISFIT} + {_ROUGHNESS} + 2\alpha_1 \|A\|_1 {_GRAPH_PRIOR}",
     ("signal", "transition", "laplacian"),
-    {"noise": (0.1, 0.3, 1.0), "alpha0": (0.01, 0.1), "alpha1": (5.0, 20.0)},
+    _NOISE_GRID | _EDGE_GRID | _ARROW_GRID,
 )
 L_SUB = _variant(
     "bsum-l",
@@ -112,7 +114,7 @@ L_SUB = _variant(
     "Only the edge step (26), with A = 0 and zeros in the gaps.",
     rf"\min_L\; \operatorname{{tr}}(L Y Y^\top) {_GRAPH_PRIOR}",
     ("laplacian",),
-    {"alpha0": (0.001, 0.01, 0.1, 1.0)},
+    _EDGE_GRID,
 )
 A_SUB = _variant(
     "bsum-a",
@@ -120,7 +122,7 @@ A_SUB = _variant(
     "Only the arrow step (21), with the starting graph and zeros in the gaps.",
     rf"\min_A\; {_ROUGHNESS} + 2\alpha_1 \|A\|_1",
     ("transition",),
-    {"alpha1": (5.0, 20.0, 50.0, 100.0)},
+    _ARROW_GRID,
 )
 X_SUB = _variant(
     "bsum-x",

@@ -27,7 +27,9 @@ def test_the_defaults_are_the_papers_settings():
         scenario = part.experiment.scenario
         assert (scenario.shape, part.experiment.runs, scenario.rule) == ((1000, 100), 50, "paper")
         assert set(scenario.draw(0).damaged.table.count(axis=1)) == {80}
-        [published] = next(e for e in part.experiment.entries if e.label == "STSRGL").candidates()
+        entry = next(e for e in part.experiment.entries if e.label == "STSRGL")
+        assert not entry.grid
+        published = entry.settings
         penalties = published.noise, published.alpha0, published.alpha1, published.tau
         assert penalties == (0.1, 0.1, 20, 50)
 

@@ -10,6 +10,7 @@ from stsrgl import parallel
 from stsrgl.data.damage import Damage
 from stsrgl.data.synthetic import Synthetic, generate
 from stsrgl.experiments.comparison import Entry, Experiment, Scenario, summarise
+from stsrgl.experiments.scores import signal_scores
 from stsrgl.methods.registry import METHODS
 from stsrgl.problem import Method, Snapshot
 from stsrgl.settings import Settings, setting
@@ -68,6 +69,22 @@ def test_tuning_on_noisy_readings_does_not_reward_copying_the_noise():
     methods = ["graph-tikhonov", Entry("interpolation", label="No denoising")]
     tuned, raw = Experiment(Scenario(smooth, Damage(0.8, 0.5)), methods, criterion="snr").run().snr
     assert tuned > raw + 2
+
+
+@pytest.mark.parametrize("name", ["jisg", "graph-tikhonov", "tvgs"])
+@pytest.mark.parametrize("noise", [0.01, 0.6])
+def test_no_setting_beyond_the_tuned_ones_does_much_better(name, noise):
+    scenario = Scenario(Synthetic("knn", 15, 200), Damage(0.8, noise))
+    [tuned] = Experiment(scenario, [name], criterion="snr").outcomes()
+    practice = scenario.practice("signal", scenario.draw(0)).damaged
+
+    def snr(**changes):
+        fit = stsrgl.fit(practice.table, settings=tuned.settings, **changes)
+        return signal_scores(fit, practice)["snr"]
+
+    for key, declared in tuned.settings.declarations().items():
+        for factor in (0.1, 10) if declared.kind is float and key != "tol" else ():
+            assert snr(**{key: factor * getattr(tuned.settings, key)}) < snr() + 0.1
 
 
 def test_a_fixed_setting_is_not_tuned(seen):

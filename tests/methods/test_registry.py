@@ -82,10 +82,10 @@ def test_a_method_is_described_and_its_tuning_grid_is_valid(name):
     method = METHODS[name]
     assert all((method.title, method.family, method.description, method.equation, method.citation))
     assert method.equation.count("{") == method.equation.count("}")
-    grid = list(product(*method.tuning.values()))
-    assert len(grid) <= 16
-    for values in grid:
-        configure(name, **dict(zip(method.tuning, values, strict=True)))
+    assert sum(map(len, method.tuning.values())) <= 25
+    for setting, values in method.tuning.items():
+        for value in values:
+            configure(name, **{setting: value})
 
 
 @every_method

@@ -8,7 +8,6 @@ from collections.abc import Generator, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -39,13 +38,16 @@ class Entry:
         configure(self.method, **self.fixed)
         object.__setattr__(self, "label", self.label or find_method(self.method).title)
 
-    def candidates(self) -> list[Settings]:
-        """The settings to choose between: the defaults, then every point of `Method.tuning`."""
-        base = configure(self.method, **self.fixed)
+    @property
+    def settings(self) -> Settings:
+        """Where tuning starts: the method's defaults, with the fixed settings."""
+        return configure(self.method, **self.fixed)
+
+    @property
+    def grid(self) -> dict[str, tuple[Any, ...]]:
+        """The values to try for each setting that is left to tune."""
         tuning = find_method(self.method).tuning if self.tune else {}
-        grid = {name: values for name, values in tuning.items() if name not in self.fixed}
-        points = (dict(zip(grid, point, strict=True)) for point in product(*grid.values()))
-        return list(dict.fromkeys([base, *(base.replace(**point) for point in points)]))
+        return {name: values for name, values in tuning.items() if name not in self.fixed}
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +82,7 @@ class Trial:
 
     def steps(self) -> Iterator[Outcome | None]:
         """None while working, then the outcome."""
-        outcome = Outcome(self.entry.label, self.value, self.run, self.entry.candidates()[0])
+        outcome = Outcome(self.entry.label, self.value, self.run, self.entry.settings)
         try:
             draw = self.scenario.draw(self.run)
             settings = yield from self._choose(draw)
@@ -94,25 +96,33 @@ class Trial:
         yield outcome
 
     def _choose(self, scored: Draw) -> Generator[None, None, Settings]:
-        """The candidate that does best on the scenario's practice data; ties go to the defaults."""
-        candidates = self.entry.candidates()
-        if len(candidates) == 1:
-            return candidates[0]
+        """The settings that do best on the scenario's practice data; ties go to the defaults.
+
+        Each setting is tried alone over its whole grid, and the best result is then improved a step
+        at a time. That searches grids which are too wide to try in every combination.
+        """
+        best, grid = self.entry.settings, self.entry.grid
+        if not grid:
+            return best
         practice = self.scenario.practice(self.task.output, scored)
         ranking = (self.criterion, *self.task.measures)
         if self.scenario.practises_on_own_readings(self.task.output):
             ranking = ("mae",)  # measures over all cells would reward copying the readings' noise
-        merit = {}
-        for settings in candidates:
-            try:
-                _, [scores] = yield from self._attempt(settings, practice)
-            except Exception:  # a grid may hold values that this data cannot bear
-                continue
-            merit[settings] = [
-                np.nan_to_num(MEASURES[name].better * scores.get(name, np.nan), nan=-np.inf)
-                for name in ranking
-            ]
-        return max(merit, key=merit.__getitem__, default=candidates[0])
+        merit: dict[Settings, list[float]] = {}
+        near = [best, *(best.replace(**{name: value}) for name in grid for value in grid[name])]
+        while untried := [each for each in near if each not in merit]:
+            for settings in dict.fromkeys(untried):
+                try:
+                    _, [scores] = yield from self._attempt(settings, practice)
+                except Exception:  # a grid may hold values that this data cannot bear
+                    scores = {}
+                merit[settings] = [
+                    np.nan_to_num(MEASURES[name].better * scores.get(name, np.nan), nan=-np.inf)
+                    for name in ranking
+                ]
+            best = max(merit, key=merit.__getitem__)
+            near = list(_a_step_away(best, grid))
+        return best
 
     def _attempt(
         self, settings: Settings, draw: Draw, trace: bool = False
@@ -133,6 +143,24 @@ class Trial:
         if estimate is None or not np.isfinite(estimate).all():
             raise InputError("The method gave no finite result on this data.")
         return fit, [*path, scores(fit, seconds)]
+
+
+def _a_step_away(settings: Settings, grid: Mapping[str, tuple[Any, ...]]) -> Iterator[Settings]:
+    """Each setting moved to its next value either way, and all of them moved together.
+
+    The joint steps follow the ridge between two penalties of which mainly the ratio matters.
+    """
+    below, above = {}, {}
+    for name, values in grid.items():
+        now = getattr(settings, name)
+        if isinstance(now, int | float):
+            below[name] = max((value for value in values if value < now), default=now)
+            above[name] = min((value for value in values if value > now), default=now)
+        else:  # values with no order are all neighbours
+            yield from (settings.replace(**{name: value}) for value in values)
+    for moves in (below, above):
+        yield from (settings.replace(**{name: value}) for name, value in moves.items())
+        yield settings.replace(**moves)
 
 
 def _estimate(fit: Fit, output: Output) -> Array | None:

@@ -133,7 +133,7 @@ PARTIAL_CORRELATION = Method(
     ("laplacian",),
     PartialSettings("partial-correlation"),
     _run_partial,
-    tuning={"neighbours": (4, 8, 16, 32), "shrinkage": (0.003, 0.1, 1.0, 5.0)},
+    tuning={**NEIGHBOUR_GRID, "shrinkage": (0.0001, 0.003, 0.1, 1.0, 5.0, 20.0, 100.0)},
 )
 GLASSO = Method(
     "GLASSO",
@@ -147,5 +147,5 @@ GLASSO = Method(
     ("laplacian",),
     GlassoSettings("glasso"),
     _run_glasso,
-    tuning={"alpha": (0.02, 0.035, 0.05, 0.07, 0.1, 0.15, 0.25, 0.5)},
+    tuning={"alpha": (0.001, 0.003, 0.01, 0.02, 0.035, 0.05, 0.07, 0.1, 0.15, 0.25, 0.5)},
 )

@@ -8,7 +8,7 @@ import numpy as np
 
 from stsrgl.methods.iterative import iteration_limit, tolerance, until_settled
 from stsrgl.methods.rivals.inputs import accepted, mean_filled, squared_distances
-from stsrgl.methods.rivals.similarity import NeighbourSettings
+from stsrgl.methods.rivals.similarity import NEIGHBOUR_GRID, NeighbourSettings
 from stsrgl.methods.rivals.sources import BOOK, GAPS
 from stsrgl.problem import Array, Method, Problem, Snapshot
 from stsrgl.settings import setting
@@ -19,6 +19,7 @@ from stsrgl.solvers.smooth_graph import even_degrees, neighbour_scales, price_st
 from stsrgl.solvers.smooth_signal import LowRankSmoothing
 
 _SIGNAL_STEPS, _GRAPH_STEPS, _GRAPH_RESIDUAL = 5, 100, 1e-6
+_GRID = {**NEIGHBOUR_GRID, "smoothing": (0.0003, 0.003, 0.03, 0.1, 0.3, 1.0, 3.0)}
 
 
 @dataclass(frozen=True)
@@ -128,7 +129,7 @@ SMOOTH_DENOISING = Method(
     ("signal", "laplacian"),
     DenoisingSettings("smooth-denoising"),
     _run_denoising,
-    tuning={"neighbours": (4, 8, 16, 32), "smoothing": (0.01, 0.1, 0.5)},
+    tuning=_GRID,
 )
 GL_LRSS = Method(
     "GL-LRSS",
@@ -146,5 +147,5 @@ GL_LRSS = Method(
     ("laplacian",),
     LrssSettings("gl-lrss"),
     _run_lrss,
-    tuning={"neighbours": (4, 8, 16, 32), "smoothing": (0.01, 0.3), "gamma": (0.03, 0.5)},
+    tuning={**_GRID, "gamma": (0.0, 0.03, 0.1, 0.5, 1.5)},
 )

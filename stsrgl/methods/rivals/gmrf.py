@@ -1,7 +1,7 @@
 """Laplacians by penalised maximum likelihood: CGL, GLE-MM, NGL and the book's (5.6) and (5.7)."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
@@ -20,10 +20,13 @@ from stsrgl.solvers.laplacian import newton_steps
 _CLOSEST = 1e-4  # two identical sensors would otherwise get an infinite weight
 _NEGLIGIBLE = 1e-8  # of weight × cost, which sums to n − 1 at the optimum
 _START_STEPS, _START_RESIDUAL = 30, 0.05
+# An edge gains log w from the likelihood and pays α log w. As α nears 1 all weights therefore sink
+# towards ε, where the penalty is ℓ1 and makes the graph complete.
+_SPARSEST = 0.5
 
 
-def _penalty(default: float, meaning: str) -> Any:
-    return setting(default, "Edge penalty α", meaning, low=0, high=100, span=(1e-4, 10.0), log=True)
+def _penalty(default: float, meaning: str, top: float = 10.0) -> Any:
+    return setting(default, "Edge penalty α", meaning, low=0, high=100, span=(1e-4, top), log=True)
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,11 @@ class MultiplicativeSettings(LassoSettings):
 
 @dataclass(frozen=True)
 class ReweightedSettings(Settings):
-    alpha: float = _penalty(0.05, "The price of a weak edge. Higher gives fewer edges.")
+    alpha: float = _penalty(
+        0.05,
+        "The price of a weak edge. Higher gives fewer edges, until nearly all count as weak: from "
+        "there it acts as ℓ1, and adds edges.",
+    )
     max_iter: int = iteration_limit(60)
     tol: float = optimality_tolerance(1e-3)
 
@@ -64,7 +71,12 @@ class NglSettings(ReweightedSettings):
 
 @dataclass(frozen=True)
 class SparseSettings(ReweightedSettings):
-    alpha: float = _penalty(0.01, "The price of each edge. Higher gives fewer edges.")
+    alpha: float = _penalty(
+        0.01,
+        f"The price of each edge. Higher gives fewer edges, up to {_SPARSEST}, where the graph is "
+        "nearly a tree. Values above that count as that.",
+        _SPARSEST,
+    )
     epsilon: float = setting(
         0.01,
         "Softness ε",
@@ -128,7 +140,9 @@ def _run_ngl(problem: Problem, settings: NglSettings) -> Iterator[Snapshot]:
 
 
 def _run_sparse(problem: Problem, settings: SparseSettings) -> Iterator[Snapshot]:
-    return _reweighted(problem, settings, gmrf.logarithmic(settings.alpha, settings.epsilon))
+    used = settings.replace(alpha=min(settings.alpha, _SPARSEST))
+    snapshots = _reweighted(problem, used, gmrf.logarithmic(used.alpha, used.epsilon))
+    return (replace(snapshot, settings=used) for snapshot in snapshots)
 
 
 _LIKELIHOOD = r"\min_{L \in \mathcal{L}}\; \operatorname{tr}(LS) - \log\det(L + J)"
@@ -200,5 +214,5 @@ SPARSE_GMRF = Method(
     ("laplacian",),
     SparseSettings("sparse-gmrf"),
     _run_sparse,
-    tuning={"alpha": (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3)},
+    tuning={"alpha": (0.0, 0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, _SPARSEST)},
 )

@@ -93,7 +93,7 @@ TVGS = Method(
     TvgsSettings("tvgs"),
     _run_tvgs,
     takes_graph=True,
-    tuning={"smoothness": (0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)},
+    tuning={"smoothness": (0.0001, 0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 1e3)},
 )
 GRAPH_TIKHONOV = Method(
     "Graph-Tikhonov",
@@ -108,5 +108,8 @@ GRAPH_TIKHONOV = Method(
     TikhonovSettings("graph-tikhonov"),
     _run_tikhonov,
     takes_graph=True,
-    tuning={"space": (0.003, 0.03, 0.15, 0.7), "time": (0.0003, 0.003, 0.03, 0.2)},
+    tuning={
+        "space": (0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0),
+        "time": (0.0, 0.0001, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0),
+    },
 )

@@ -139,7 +139,10 @@ TISO = Method(
     ("transition",),
     TisoSettings("tiso"),
     _run_tiso,
-    tuning={"alpha": (0.1, 0.7, 1.5, 3.0), "step": (0.02, 0.05, 0.15, 0.5)},
+    tuning={
+        "alpha": (0.0, 0.1, 0.3, 0.7, 1.5, 3.0, 6.0),
+        "step": (0.0003, 0.002, 0.007, 0.02, 0.05, 0.15, 0.5, 1.5),
+    },
 )
 TIRSO = Method(
     "TIRSO",
@@ -154,5 +157,8 @@ TIRSO = Method(
     ("transition",),
     TirsoSettings("tirso", alpha=1.0, step=1.0),
     _run_tirso,
-    tuning={"alpha": (0.03, 0.1, 0.3, 1.0, 1.5, 2.5), "forgetting": (0.99, 1.0)},
+    tuning={
+        "alpha": (0.0, 0.03, 0.1, 0.3, 0.6, 1.0, 1.5, 2.5, 5.0),
+        "forgetting": (0.9, 0.99, 1.0),
+    },
 )

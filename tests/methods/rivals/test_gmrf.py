@@ -67,3 +67,11 @@ def test_reweighting_keeps_fewer_stock_edges_and_more_of_them_within_a_sector(sh
     )
     assert len(reweighted) < len(plain) / 2
     assert reweighted.mean() > plain.mean()
+
+
+def test_a_higher_reweighted_penalty_never_brings_the_edges_back():
+    table = stsrgl.sample("pm10_germany_2003").values.iloc[:, :20]
+    alphas = (0.001, 0.01, 0.1, 1, 3, 100)
+    counts = [len(stsrgl.fit(table, "sparse-gmrf", alpha=alpha).edges) for alpha in alphas]
+    assert counts == sorted(counts, reverse=True)
+    assert 19 <= counts[-1] <= 25  # a tree has 19
