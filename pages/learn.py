@@ -1,9 +1,9 @@
 """Learn: short lessons, each a live experiment."""
 
-from stsrgl.dashboard.learn.board import Board
 from stsrgl.dashboard.learn.menu import choose_lesson
+from stsrgl.dashboard.learn.two_columns import TwoColumns
 from stsrgl.dashboard.page import page
 
 with page("Learn", heading=False):
     lesson = choose_lesson()
-    lesson.show(Board.draw(lesson.title))
+    lesson.show(TwoColumns.draw(lesson.title))

@@ -1,1 +1,1 @@
-"""The Learn page: its menu, its layout, and one file per lesson."""
+"""The Learn page's menu and layout. The lessons are in `stsrgl.lessons`."""

@@ -6,17 +6,9 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from stsrgl.dashboard.learn import (
-    blocks,
-    knobs,
-    pitfalls,
-    smoothness,
-    sparsity,
-    two_graphs,
-    weather,
-)
-from stsrgl.dashboard.learn.board import Board
 from stsrgl.dashboard.widgets import bound
+from stsrgl.lessons import blocks, knobs, pitfalls, smoothness, sparsity, two_graphs, weather
+from stsrgl.lessons.board import Board
 
 
 class Lesson(NamedTuple):

@@ -2,13 +2,33 @@
 
 import pandas as pd
 
-from stsrgl.dashboard.learn.board import Board
-from stsrgl.dashboard.learn.panels import places_of
-from stsrgl.dashboard.learn.phrases import compared
-from stsrgl.experiments.lessons.sparsity import LASSO, LOGARITHM, PENALTIES, Paths, penalty_paths
-from stsrgl.figures.lessons import curves_figure, marked_figure
+from stsrgl.api import configure
+from stsrgl.data.synthetic import Synthetic
+from stsrgl.lessons.board import Board
+from stsrgl.lessons.charts import (
+    curves_figure,
+    marked_figure,
+    places_of,
+)
+from stsrgl.lessons.demo import Demo, Stepwise, run_all, scene_on
+from stsrgl.lessons.phrases import compared
 
+LASSO, LOGARITHM = "laplacian-glasso", "sparse-gmrf"
+PENALTIES = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0)
+GRID = Synthetic("grid", 25, 500)
+
+Paths = dict[tuple[str, float], Demo]  # by method and penalty; a penalty of 0 is included
 _NAMES = {LASSO: "ℓ1", LOGARITHM: "Logarithm"}
+
+
+def penalty_paths() -> Stepwise[Paths]:
+    return run_all(
+        {
+            (method, alpha): scene_on(GRID, configure(method, alpha=alpha))
+            for method in (LASSO, LOGARITHM)
+            for alpha in (0.0, *PENALTIES)
+        }
+    )
 
 
 def show(board: Board) -> None:

@@ -1,7 +1,7 @@
 """The layout that lessons share: words on the left, the experiment on the right."""
 
 import re
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
@@ -16,19 +16,20 @@ from stsrgl.dashboard import jobs, widgets
 from stsrgl.dashboard.text import plain
 from stsrgl.dashboard.url import to_query
 from stsrgl.data.dataset import Dataset
-from stsrgl.data.synthetic import Synthetic
-from stsrgl.experiments.lessons.setup import Experiment, Setup
-from stsrgl.scene import SYNTHETIC, Scene
+from stsrgl.lessons.demo import Stepwise
+from stsrgl.progress import share_done
+from stsrgl.scene import Scene
 
 T = TypeVar("T")
 
-METHOD_NAMES = {"bsum": "Algorithm 1", "em": "EM"}
 _LAPTOP_WIDTH, _LAPTOP_HEIGHT = 1366, 768  # figures are sized for this, and grow with the screen
 _QUICK_SECONDS = 1.0  # an experiment that ends within this replaces the picture with no bar between
 
 
 @dataclass(frozen=True)
-class Board:
+class TwoColumns:
+    """The `Board` that a lesson is shown on."""
+
     words: DeltaGenerator
     controls: DeltaGenerator
     pictures: DeltaGenerator
@@ -36,7 +37,7 @@ class Board:
     _figures: Iterator[int] = field(default_factory=count)
 
     @classmethod
-    def draw(cls, title: str) -> "Board":
+    def draw(cls, title: str) -> "TwoColumns":
         left, right = st.columns([2, 3], gap="medium")
         words = left.container(key="lesson-words")
         words.title(title, anchor=False)
@@ -77,8 +78,22 @@ class Board:
             label, options, default, format_func="{:g}".format, key=key, bind="query-params"
         )
 
+    def toggles(self, label: str, key: str, names: Mapping[T, str], on: Sequence[T]) -> list[T]:
+        more: Any = {"format_func": names.get, "wrap": True, "key": key, "bind": "query-params"}
+        return self.controls.pills(label, list(names), selection_mode="multi", default=on, **more)
+
+    def stepper(self, label: str, key: str, moves: Sequence[str], default: int) -> int:
+        """A slider over the `moves` made so far, and a button that makes the next."""
+        at = self.controls.slider(label, 0, len(moves) - 1, default, key=key, bind="query-params")
+
+        def move() -> None:
+            st.session_state[key] = (st.session_state[key] + 1) % len(moves)
+
+        self.controls.button(moves[at], "learn.next", on_click=move, type="primary", width=150)
+        return at
+
     def result(
-        self, experiment: Callable[..., Experiment[T]], *arguments: Hashable, shared: bool = True
+        self, experiment: Callable[..., Stepwise[T]], *arguments: Hashable, shared: bool = True
     ) -> T | None:
         """The experiment's result, from the pool. Until it is ready, the one before it."""
         key = experiment.__name__, arguments
@@ -90,7 +105,7 @@ class Board:
             kept[experiment.__name__] = job.latest
         else:
             with status:
-                jobs.follow(job, progress=_progress)
+                jobs.follow(job, progress=lambda item: (share_done(item), "Running the experiment"))
         return kept.get(experiment.__name__) if job.active or job.status == "done" else None
 
     def row(self, *panels: tuple[str, go.Figure], widths: Sequence[float] | None = None) -> None:
@@ -108,23 +123,21 @@ class Board:
                 figure.update_layout(dragmode=False, height=None)
                 widgets.chart(figure, key, toolbar=False, height="stretch")
 
-    def link(self, setup: Setup, label: str = "Open this in Explore") -> None:
+    def gloss(self, equation: str, words: str) -> None:
+        left, right = self.pictures.columns(2, vertical_alignment="center")
+        left.latex(equation)
+        right.markdown(words)
+
+    def footnote(self, words: str) -> None:
+        self.links.caption(words)
+
+    def link(self, scene: Scene, label: str = "Open this in Explore") -> None:
         """In a new tab, which leaves the lesson and the visitor's own data as they are."""
-        query = urlencode(to_query(scene_of(setup)), doseq=True)
+        query = urlencode(to_query(scene), doseq=True)
         self.links.link_button(label, f"./?{query}", icon=":material/open_in_new:")
 
 
-def scene_of(setup: Setup) -> Scene:
-    made = setup.source
-    source, recipe = (SYNTHETIC, made) if isinstance(made, Synthetic) else (made, Synthetic())
-    return Scene(source, recipe, setup.rows, setup.sensors, setup.damage, (), setup.settings)
-
-
-def _items(experiment: Callable[..., Experiment[Any]], arguments: tuple[Any, ...]) -> Iterator[Any]:
+def _items(experiment: Callable[..., Stepwise[Any]], arguments: tuple[Any, ...]) -> Iterator[Any]:
     """The shares done, and then the result."""
     result = yield from experiment(*arguments)
     yield result
-
-
-def _progress(item: object) -> tuple[float, str]:
-    return item if isinstance(item, float) else 1.0, "Running the experiment"

@@ -1,4 +1,4 @@
-"""A lesson's data, damage and settings, in the terms that Explore can repeat."""
+"""A lesson's fits, each of a scene that Explore can repeat."""
 
 from collections.abc import Generator
 from dataclasses import dataclass, replace
@@ -9,19 +9,20 @@ import numpy as np
 from propcache.api import cached_property
 
 from stsrgl.api import configure, stream
-from stsrgl.data.damage import Damage, Damaged, damage
+from stsrgl.data.damage import Damage, Damaged
 from stsrgl.data.dataset import Dataset
 from stsrgl.data.samples import sample
 from stsrgl.data.synthetic import Synthetic, generate
 from stsrgl.experiments.scores import f_score, hidden_error, scored_laplacian
 from stsrgl.problem import Array
 from stsrgl.result import Fit
+from stsrgl.scene import NO_DAMAGE, SYNTHETIC, Scene
 from stsrgl.settings import Settings
 from stsrgl.solvers.algebra import weights_of
 
 T = TypeVar("T")
 # An experiment yields the share that is done, so that it can be stopped, and returns its result.
-Experiment = Generator[float, None, T]
+Stepwise = Generator[float, None, T]
 
 STATIONS = "us_stations_2025"
 MIDWEST = {
@@ -38,23 +39,6 @@ MIDWEST = {
     "USW00094895": "Muncie",
     "USW00094830": "Toledo",
 }
-UNDAMAGED = Damage(sampling_rate=1.0, noise_variance=0.0)
-
-
-@dataclass(frozen=True)
-class Setup:
-    source: str | Synthetic  # a sample's name, or a recipe
-    settings: Settings
-    damage: Damage = UNDAMAGED
-    rows: tuple[int, int] | None = None
-    sensors: tuple[str, ...] = ()  # none means all
-
-    def dataset(self) -> Dataset:
-        rows = slice(*self.rows) if self.rows else slice(None)
-        return whole_dataset(self.source).subset(rows, self.sensors or None)
-
-    def tuned(self, **changes: Any) -> "Setup":
-        return replace(self, settings=self.settings.replace(**changes))
 
 
 @dataclass(frozen=True)
@@ -68,19 +52,19 @@ class EdgeMarks:
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class Demo:
     """A finished fit, with what it was given."""
 
-    setup: Setup
+    scene: Scene
     dataset: Dataset
     damaged: Damaged
     fit: Fit
 
     @property
-    def repeatable(self) -> Setup:
-        """The set-up for Explore, which would make its own choices before applying fixed ones."""
-        untouched = self.setup.settings == configure(self.setup.settings.method)
-        return self.setup if untouched else replace(self.setup, settings=self.fit.settings)
+    def repeatable(self) -> Scene:
+        """The scene for Explore, which would make its own choices before applying fixed ones."""
+        untouched = self.scene.settings == configure(self.scene.settings.method)
+        return self.scene if untouched else replace(self.scene, settings=self.fit.settings)
 
     @property
     def weights(self) -> Array:
@@ -126,20 +110,37 @@ class Outcome:
         return EdgeMarks(found, missed, false, f_score(true, learned))
 
 
-def run(setup: Setup, part: int = 0, parts: int = 1) -> Experiment[Outcome]:
-    """Fit one set-up, as one of an experiment's equal `parts`."""
-    dataset = setup.dataset()
-    damaged = damage(dataset.values, setup.damage)
-    for fit in stream(damaged.table, settings=setup.settings):
+def scene_on(
+    source: str | Synthetic, settings: Settings, damage: Damage = NO_DAMAGE, **subset: Any
+) -> Scene:
+    """On a sample or a recipe, and on any `rows` and `sensors` of it."""
+    name, recipe = (SYNTHETIC, source) if isinstance(source, Synthetic) else (source, Synthetic())
+    return Scene(name, recipe, damage=damage, settings=settings, **subset)
+
+
+def tuned(scene: Scene, **changes: Any) -> Scene:
+    return replace(scene, settings=scene.settings.replace(**changes))
+
+
+def drawn(scene: Scene) -> tuple[Dataset, Damaged]:
+    whole = whole_dataset(scene.synthetic if scene.source == SYNTHETIC else scene.source)
+    draw = scene.scenario(scene.subset(whole)).draw(0)
+    return draw.dataset, draw.damaged
+
+
+def run(scene: Scene, part: int = 0, parts: int = 1) -> Stepwise[Demo]:
+    """Fit one scene, as one of an experiment's equal `parts`."""
+    dataset, damaged = drawn(scene)
+    for fit in stream(damaged.table, settings=scene.settings):
         yield (part + (fit.snapshot.progress or 0.0)) / parts
-    return Outcome(setup, dataset, damaged, fit)
+    return Demo(scene, dataset, damaged, fit)
 
 
-def run_all(setups: dict[T, Setup]) -> Experiment[dict[T, Outcome]]:
-    outcomes = {}
-    for part, (name, setup) in enumerate(setups.items()):
-        outcomes[name] = yield from run(setup, part, len(setups))
-    return outcomes
+def run_all(scenes: dict[T, Scene]) -> Stepwise[dict[T, Demo]]:
+    demos = {}
+    for part, (name, scene) in enumerate(scenes.items()):
+        demos[name] = yield from run(scene, part, len(scenes))
+    return demos
 
 
 @lru_cache(maxsize=16)

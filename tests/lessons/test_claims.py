@@ -10,19 +10,10 @@ import pytest
 from scipy.spatial.distance import pdist, squareform
 
 import stsrgl
-from stsrgl.data.damage import damage
 from stsrgl.data.synthetic import generate
-from stsrgl.experiments.lessons import (
-    blocks,
-    knobs,
-    pitfalls,
-    smoothness,
-    sparsity,
-    two_graphs,
-    weather,
-)
-from stsrgl.experiments.lessons.setup import MIDWEST, STATIONS
-from tests.experiments.lesson_results import result_of
+from stsrgl.lessons import blocks, knobs, pitfalls, smoothness, sparsity, two_graphs, weather
+from stsrgl.lessons.demo import MIDWEST, STATIONS, drawn
+from tests.lessons.lesson_results import result_of
 
 PATH = ((0, 1), (1, 2), (2, 3), (3, 4))
 
@@ -63,16 +54,18 @@ def test_signals_of_one_size_lie_between_the_smoothest_and_the_roughest(edges):
 @pytest.mark.parametrize("edges", graphs_on_five_nodes())
 def test_the_recipe_for_explore_has_the_edited_edges_and_only_what_joins_the_pieces(edges):
     result = result_of(smoothness.smoothness, edges)
-    made = set(zip(*np.nonzero(np.triu(generate(result.setup.source).laplacian, 1)), strict=True))
+    made = set(
+        zip(*np.nonzero(np.triu(generate(result.scene.synthetic).laplacian, 1)), strict=True)
+    )
     assert made == set(edges) if result.pieces == 1 else made > set(edges)
 
 
 @pytest.mark.parametrize("gaps", two_graphs.GAPS)
 def test_a_graph_that_is_switched_off_has_no_links(gaps):
-    outcomes = result_of(two_graphs.two_graphs, gaps).outcomes
-    assert outcomes["Both"].edges and outcomes["Both"].arrows
-    assert outcomes["Edges"].arrows == outcomes["Neither"].arrows == 0
-    assert outcomes["Arrows"].edges == outcomes["Neither"].edges == 0
+    demos = result_of(two_graphs.two_graphs, gaps).demos
+    assert demos["Both"].edges and demos["Both"].arrows
+    assert demos["Edges"].arrows == demos["Neither"].arrows == 0
+    assert demos["Arrows"].edges == demos["Neither"].edges == 0
 
 
 def test_edges_fill_single_readings_and_arrows_fill_whole_days():
@@ -96,13 +89,13 @@ def test_the_towns_are_those_of_the_stations():
 
 def test_three_block_updates_are_one_iteration_of_algorithm_1():
     steps = result_of(blocks.block_steps)
-    table = steps[0].outcome.damaged.table
-    fits = list(stsrgl.stream(table, settings=steps[-1].outcome.setup.settings))
+    table = steps[0].demo.damaged.table
+    fits = list(stsrgl.stream(table, settings=steps[-1].demo.scene.settings))
     assert len(fits) == blocks.ROUNDS
     for step, fit in zip(steps[3::3], fits, strict=True):
         assert step.objective == pytest.approx(fit.snapshot.objective)
         for name in ("denoised", "transition", "laplacian"):
-            pd.testing.assert_frame_equal(getattr(step.outcome.fit, name), getattr(fit, name))
+            pd.testing.assert_frame_equal(getattr(step.demo.fit, name), getattr(fit, name))
 
 
 def test_each_update_moves_only_its_block_and_lowers_the_objective():
@@ -112,20 +105,20 @@ def test_each_update_moves_only_its_block_and_lowers_the_objective():
         moved = [
             block
             for block, name in views.items()
-            if not getattr(before.outcome.fit, name).equals(getattr(after.outcome.fit, name))
+            if not getattr(before.demo.fit, name).equals(getattr(after.demo.fit, name))
         ]
         assert moved == [after.block]
         assert after.objective < before.objective
-        assert not after.outcome.weights[before.outcome.weights == 0].any()
+        assert not after.demo.weights[before.demo.weights == 0].any()
     fall = steps[0].objective - steps[-1].objective
     assert sum(blocks.savings(steps).values()) == pytest.approx(fall)
-    start = steps[0].outcome
+    start = steps[0].demo
     pd.testing.assert_frame_equal(start.fit.filled, start.fit.table.fillna(start.fit.table.mean()))
-    assert steps[-1].outcome.error < start.error
+    assert steps[-1].demo.error < start.error
 
 
 def along(name, measure):
-    return np.array([measure(each) for each in result_of(knobs.sweep, name).outcomes.values()])
+    return np.array([measure(each) for each in result_of(knobs.sweep, name).demos.values()])
 
 
 def test_a_larger_sigma_lets_the_signal_leave_the_readings():
@@ -147,7 +140,7 @@ def test_alpha1_removes_false_arrows_and_then_the_true_ones():
 
 def test_tau_sets_the_pace_and_not_the_goal():
     assert (np.diff(along("tau", knobs.final_objective)) >= -1e-6).all()
-    table = result_of(knobs.sweep, "tau").outcomes[50.0].damaged.table
+    table = result_of(knobs.sweep, "tau").demos[50.0].damaged.table
     quick, slow = (stsrgl.fit(table, "bsum", tau=tau, max_iter=3000) for tau in (0.1, 300))
     assert slow.snapshot.objective == pytest.approx(quick.snapshot.objective, rel=2e-3)
 
@@ -177,8 +170,8 @@ def test_a_layout_from_a_grids_edges_is_that_grid_however_it_is_turned():
 
 def test_algorithm_1_gives_back_the_map_and_three_quarters_of_its_arrow_weight_points_east():
     result = result_of(weather.weather, "bsum", "All year")
-    arrows = result.outcome.fit.arrows.query("weight > 0 and source != target")
-    longitude = result.outcome.dataset.nodes["longitude"]
+    arrows = result.demo.fit.arrows.query("weight > 0 and source != target")
+    longitude = result.demo.dataset.nodes["longitude"]
     east = arrows["target"].map(longitude) > arrows["source"].map(longitude)
     assert result.eastward == pytest.approx(arrows["weight"][east].sum() / arrows["weight"].sum())
     assert result.positive_arrows == len(arrows)
@@ -195,19 +188,19 @@ def test_em_also_joins_near_stations_and_points_east():
 
 
 def test_the_noise_lessons_sensors_are_as_good_as_uncorrelated():
-    setup = pitfalls.noise_setup("em")
-    dataset = setup.dataset()
+    scene = pitfalls.noise_scene("em")
+    dataset, damaged = drawn(scene)
     for truth in (dataset.laplacian, dataset.transition):
         assert np.count_nonzero(truth) == np.count_nonzero(np.diag(truth))
-    table = damage(dataset.values, setup.damage).table
+    table = damaged.table
     correlations = [table[a].corr(table[b]) for a, b in combinations(table, 2)]
     assert np.std(correlations) == pytest.approx(len(table) ** -0.5, rel=0.2)
 
 
 def test_on_noise_algorithm_1_draws_a_connected_graph_and_em_next_to_nothing():
-    outcomes = result_of(pitfalls.pure_noise)
-    assert nx.is_connected(outcomes["bsum"].fit.undirected)
-    assert outcomes["em"].edges + outcomes["em"].arrows <= 3
+    demos = result_of(pitfalls.pure_noise)
+    assert nx.is_connected(demos["bsum"].fit.undirected)
+    assert demos["em"].edges + demos["em"].arrows <= 3
 
 
 @pytest.mark.parametrize("steps", pitfalls.DRIVER_STEPS)
@@ -228,7 +221,7 @@ def test_a_short_record_gives_a_worse_graph(method):
 @pytest.mark.parametrize("days", pitfalls.BLACKOUT_DAYS)
 def test_in_a_blackout_algorithm_1_stays_near_the_years_mean_and_loses_to_em(days):
     result = result_of(pitfalls.blackout, days)
-    paper, em = result.outcomes["bsum"], result.outcomes["em"]
+    paper, em = result.demos["bsum"], result.demos["em"]
     assert len(result.rows) == days
     level = paper.fit.filled.iloc[result.rows].mean(axis=1)
     assert np.abs(level - paper.fit.table.mean().mean()).max() < 2
@@ -237,6 +230,6 @@ def test_in_a_blackout_algorithm_1_stays_near_the_years_mean_and_loses_to_em(day
 
 def test_another_station_takes_over_the_arrow_of_one_that_is_removed():
     first, second, *_ = result_of(pitfalls.stand_ins)
-    assert first.weight == first.outcome.leads.max()
-    assert first.leader not in second.outcome.dataset.values
-    assert second.weight > first.outcome.fit.transition.loc[first.follower, second.leader]
+    assert first.weight == first.demo.leads.max()
+    assert first.leader not in second.demo.dataset.values
+    assert second.weight > first.demo.fit.transition.loc[first.follower, second.leader]

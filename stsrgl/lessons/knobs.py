@@ -1,35 +1,81 @@
 """Lesson 4: what σ, α0, α1 and τ each do."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from operator import attrgetter
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from stsrgl.dashboard.learn.board import Board
-from stsrgl.dashboard.learn.panels import Panel, arrows_panel, edges_panel, places_of, series_of
-from stsrgl.dashboard.learn.phrases import compared, counted
-from stsrgl.experiments.lessons.knobs import (
-    SETUP,
-    VALUES,
-    Sweep,
-    departure,
-    false_arrows,
-    final_objective,
-    papers_value,
-    rounds_to_reach,
-    sweep,
-    true_arrows,
+from stsrgl.api import configure
+from stsrgl.data.damage import Damage
+from stsrgl.data.synthetic import Synthetic
+from stsrgl.lessons.board import Board
+from stsrgl.lessons.charts import (
+    Panel,
+    arrows_panel,
+    curves_figure,
+    edges_panel,
+    places_of,
+    series_of,
 )
-from stsrgl.experiments.lessons.setup import Outcome
-from stsrgl.figures.lessons import curves_figure
+from stsrgl.lessons.demo import Demo, Stepwise, run_all, scene_on, tuned
+from stsrgl.lessons.phrases import compared, counted
+
+SCENE = scene_on(Synthetic("grid", 16, 200), configure("bsum"), Damage(noise_variance=0.1))
+VALUES = {
+    "noise": (0.01, 0.03, 0.1, 0.3, 0.5, 1.0, 2.0),
+    "alpha0": (0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 10.0),
+    "alpha1": (0.1, 1.0, 5.0, 10.0, 20.0, 30.0, 100.0),
+    "tau": (0.1, 1.0, 10.0, 50.0, 300.0, 1000.0, 10_000.0),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    name: str
+    demos: dict[float, Demo]  # by the setting's value
+
+
+def papers_value(name: str) -> float:
+    return getattr(SCENE.settings, name)
+
+
+def sweep(name: str) -> Stepwise[Sweep]:
+    demos = yield from run_all({value: tuned(SCENE, **{name: value}) for value in VALUES[name]})
+    return Sweep(name, demos)
+
+
+def departure(demo: Demo) -> float:
+    """The mean distance from a reading to the signal that is fitted to it."""
+    return float(np.nanmean((demo.fit.denoised - demo.fit.table).abs()))
+
+
+def true_arrows(demo: Demo) -> int:
+    assert demo.dataset.transition is not None
+    return int(np.count_nonzero(demo.leads * demo.dataset.transition.to_numpy()))
+
+
+def false_arrows(demo: Demo) -> int:
+    return demo.arrows - true_arrows(demo)
+
+
+def final_objective(demo: Demo) -> float:
+    return float(demo.fit.trace[-1]["objective"])
+
+
+def rounds_to_reach(demo: Demo, objective: float) -> int | None:
+    """The first iteration at or under `objective`, if there is one."""
+    reached = (row["iteration"] for row in demo.fit.trace if row["objective"] <= objective)
+    return next(reached, None)
 
 
 class Knob(NamedTuple):
     symbol: str
     equation: str
     role: str
-    measures: dict[str, Callable[[Outcome], float]]
+    measures: dict[str, Callable[[Demo], float]]
 
 
 KNOBS = {
@@ -74,7 +120,7 @@ def show(board: Board) -> None:
     value = board.dial(f"Value of {knob.symbol}", f"value.{name}", VALUES[name], papers_value(name))
     board.explain(
         "Algorithm 1 has four settings. Move one while the others keep the paper's values, on a "
-        f"made-up grid of sensors with {1 - SETUP.damage.sampling_rate:.0%} of the readings "
+        f"made-up grid of sensors with {1 - SCENE.damage.sampling_rate:.0%} of the readings "
         "hidden. This is where it enters:",
         knob.equation,
         knob.role,
@@ -82,56 +128,56 @@ def show(board: Board) -> None:
     result = board.result(sweep, name)
     if not result or result.name != name:
         return
-    outcome = result.outcomes[value]
+    demo = result.demos[value]
     board.report(findings(result, value))
 
-    def along(title: str, measured: Callable[[Outcome], float]) -> Panel:
-        curve = pd.Series({at: measured(each) for at, each in result.outcomes.items()})
+    def along(title: str, measured: Callable[[Demo], float]) -> Panel:
+        curve = pd.Series({at: measured(each) for at, each in result.demos.items()})
         figure = curves_figure({title: curve}, knob.symbol, 200, at=value, log_x=True)
         return f"**{title}**", figure.update_yaxes(rangemode="tozero")
 
     board.row(*_pictures(result, value))
     board.row(*(along(*measure) for measure in knob.measures.items()))
-    board.link(outcome.repeatable)
+    board.link(demo.repeatable)
 
 
 def _pictures(result: Sweep, value: float) -> list[Panel]:
-    outcome = result.outcomes[value]
+    demo = result.demos[value]
     if result.name == "noise":
-        sensor = outcome.dataset.values.columns[0]
+        sensor = demo.dataset.values.columns[0]
         return [
             (
                 "**One sensor's** signal, through its readings and fills",
-                series_of(outcome, sensor, (0, 60), _HEIGHT),
+                series_of(demo, sensor, (0, 60), _HEIGHT),
             )
         ]
     if result.name == "tau":
         paths = {
-            f"τ = {tau:g}": result.outcomes[tau].fit.history.set_index("iteration")["objective"]
-            for tau in (value, min(result.outcomes))
+            f"τ = {tau:g}": result.demos[tau].fit.history.set_index("iteration")["objective"]
+            for tau in (value, min(result.demos))
         }
         return [("**The objective** on its way down", curves_figure(paths, "iteration", _HEIGHT))]
-    places = places_of(outcome)
-    return [panel(outcome, places, _HEIGHT, None) for panel in (edges_panel, arrows_panel)]
+    places = places_of(demo)
+    return [panel(demo, places, _HEIGHT, None) for panel in (edges_panel, arrows_panel)]
 
 
 def findings(result: Sweep, value: float) -> str:
-    symbol, outcomes = KNOBS[result.name].symbol, result.outcomes
-    best = min(outcomes, key=lambda at: outcomes[at].error)
-    worst = max(each.error for each in outcomes.values())
+    symbol, demos = KNOBS[result.name].symbol, result.demos
+    best = min(demos, key=lambda at: demos[at].error)
+    worst = max(each.error for each in demos.values())
     fills = compared(
         worst,
-        outcomes[best].error,
+        demos[best].error,
         "",
-        f"The fill error is {outcomes[value].error:.2f}, and hardly depends on {symbol}.",
-        f"The fill error is {outcomes[value].error:.2f}. Along the slider it runs from "
-        f"{outcomes[best].error:.2f}, at {symbol} = {best:g}, to {worst:.2f}.",
+        f"The fill error is {demos[value].error:.2f}, and hardly depends on {symbol}.",
+        f"The fill error is {demos[value].error:.2f}. Along the slider it runs from "
+        f"{demos[best].error:.2f}, at {symbol} = {best:g}, to {worst:.2f}.",
     )
     return f"At {symbol} = {value:g} {_effect(result, value)}\n\n{fills}"
 
 
 def _effect(result: Sweep, value: float) -> str:
-    now, (low, *_, high) = result.outcomes[value], result.outcomes.values()
+    now, (low, *_, high) = result.demos[value], result.demos.values()
     if result.name == "noise":
         return (
             f"the signal lies **{departure(now):.4f}** standard deviations from a reading, on "
@@ -152,7 +198,7 @@ def _effect(result: Sweep, value: float) -> str:
             f"{false_arrows(now)} false. Along the slider the count goes from {low.arrows} to "
             f"{high.arrows}."
         )
-    goal = 1.01 * min(final_objective(each) for each in result.outcomes.values())
+    goal = 1.01 * min(final_objective(each) for each in result.demos.values())
     if (rounds := rounds_to_reach(now, goal)) is None:
         return (
             f"the objective is still more than 1% above its best value when the "

@@ -1,1 +1,0 @@
-"""The experiments behind the Learn page, one file per lesson."""
