@@ -11,7 +11,7 @@ from stsrgl.methods.rivals.sources import BOOK, GAPS
 from stsrgl.problem import Array, Method, Problem, Snapshot
 from stsrgl.settings import Settings, setting
 
-NEIGHBOUR_GRID = {"neighbours": (1, 2, 3, 4, 6, 8, 12, 16, 24, 36, 54)}
+NEIGHBOUR_GRID = {"neighbours": (1, 2, 3, 4, 6, 8, 12, 16, 24, 36, 54, 80, 120)}
 _WIDTH_NEIGHBOURS = 8
 _FAINTEST = 1e-6  # of the largest weight
 
