@@ -1,9 +1,12 @@
 """The `stsrgl` command: pick a subcommand, and turn every expected failure into one line."""
 
 import argparse
+import codecs
+import io
 import os
 import signal
 import sys
+import unicodedata
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.metadata import version
@@ -22,6 +25,7 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 def main(words: Sequence[str] | None = None) -> int:
     """Run a command line and return its exit status."""
+    _spell_out_what_the_output_lacks()
     # A polite kill then unwinds like Ctrl-C, so that half-written files are removed.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -64,6 +68,26 @@ def _parse(words: Sequence[str]) -> argparse.Namespace:
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     return parser.parse_args(words or ["--help"])
+
+
+def _spell_out_what_the_output_lacks() -> None:
+    """A Windows pipe is in cp1252, which has no α, and a sensor can be named in any script."""
+    codecs.register_error("spell", _spelled)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="spell")
+
+
+def _spelled(error: UnicodeError) -> tuple[str, int]:
+    """A Greek letter by its name, and anything else without its accents or as an escape."""
+    assert isinstance(error, UnicodeEncodeError)
+    character = error.object[error.start]
+    name = unicodedata.name(character, "").split()
+    if name[:1] == ["GREEK"] and len(name) == 4:
+        text = name[-1].lower().replace("lamda", "lambda")
+    else:
+        text = unicodedata.normalize("NFKD", character).encode("ascii", "ignore").decode()
+    return text or ascii(character)[1:-1], error.start + 1
 
 
 def _fail(message: str, status: int = 1) -> int:

@@ -1,5 +1,6 @@
 """The command as a process: imports, signals, pipes and a disk that takes no more."""
 
+import io
 import os
 import signal
 import subprocess
@@ -12,6 +13,7 @@ import pytest
 
 from stsrgl.cli import COMMANDS, main
 from stsrgl.export import formats
+from stsrgl.methods.registry import METHODS
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="uses POSIX signals and limits")
 FILL = [sys.executable, "-m", "stsrgl", "fill", "in.csv"]
@@ -96,3 +98,16 @@ def test_a_closed_pipe_ends_the_command_quietly():
         process.stdout.close()
         assert process.stderr.read() == b""
     assert process.returncode == 141
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "ascii"])
+def test_every_command_can_write_to_a_pipe_without_greek(encoding, monkeypatch):
+    pipe = io.TextIOWrapper(io.BytesIO(), encoding)
+    monkeypatch.setattr(sys, "stdout", pipe)
+    for words in [["methods"], *(["methods", name] for name in METHODS)]:
+        assert main(words) == 0
+    for command in COMMANDS:
+        with pytest.raises(SystemExit, match="0"):
+            main([command, "--help"])
+    written = pipe.buffer.getvalue().decode(encoding)
+    assert "L against alpha0 / T" in written and "reweighted l1" in written
