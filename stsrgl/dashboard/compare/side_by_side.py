@@ -11,6 +11,7 @@ from stsrgl.dashboard.compare.choices import Plan
 from stsrgl.dashboard.compare.tally import Tally, download, show_failures, show_scores, tallies
 from stsrgl.dashboard.text import number, plain
 from stsrgl.experiments.comparison import Experiment, Outcome
+from stsrgl.experiments.comparison.experiment import changed_settings
 from stsrgl.experiments.comparison.tasks import MEASURES, TASKS
 from stsrgl.figures import graphs
 from stsrgl.figures.comparison import fills_figure
@@ -52,9 +53,8 @@ def _scores(tally: Tally, plan: Plan) -> None:
     table, lead = tally.table, TASKS[plan.task].measures[0]
     ranked = table[table["error"] == ""].sort_values(lead, ascending=MEASURES[lead].better < 0)
     if len(ranked):
-        chosen = {each.label: _chosen(each) for each in tally.outcomes}
-        told = ranked["settings"].where(ranked["settings"] != "", ranked["method"].map(chosen))
-        ranked = ranked.assign(settings=told)
+        told = {each.label: _told(each) for each in tally.outcomes}
+        ranked = ranked.assign(settings=ranked["method"].map(told))
         changed = "What tuning or you changed from the defaults, or else what the method chose."
         show_scores(ranked, settings=st.column_config.TextColumn("Settings", help=changed))
         so_far = " Other methods have yet to finish." * (len(table) < len(plan.entries))
@@ -62,15 +62,14 @@ def _scores(tally: Tally, plan: Plan) -> None:
     show_failures(table)
 
 
-def _chosen(outcome: Outcome) -> str:
-    """What stands in the settings column of a method that was given only its defaults."""
-    given, used = outcome.settings.to_dict(), outcome.fit.settings.to_dict() if outcome.fit else {}
-    chosen = [
+def _told(outcome: Outcome) -> str:
+    """The settings in short; the download has every digit."""
+    changed = [
         f"{name}={number(value) if isinstance(value, float) else value}"
-        for name, value in used.items()
-        if given[name] is None and value is not None
+        for name, value in changed_settings(outcome).items()
     ]
-    return f"Chose {', '.join(chosen)}" if chosen else "Defaults"
+    chose = outcome.used not in (None, outcome.settings)
+    return "Chose " * chose + ", ".join(changed) or "Defaults"
 
 
 def _reading(best: pd.Series, plan: Plan) -> str:

@@ -1,5 +1,6 @@
 """An experiment as a background job, and its scores as a sortable table."""
 
+import io
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,8 +9,11 @@ import pandas as pd
 import streamlit as st
 
 from stsrgl.dashboard.text import plain
+from stsrgl.data.dataset import Dataset
 from stsrgl.experiments.comparison import Experiment, Outcome
 from stsrgl.experiments.comparison.tasks import MEASURES
+from stsrgl.export.formats import write_csv
+from stsrgl.phrases import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +34,16 @@ class Tally:
 
     def progress(self) -> tuple[float, str]:
         done, total = len(self.outcomes), self.experiment.total
-        return done / total, f"Tuning and fitting: {done:,} of {total:,} results"
+        return done / total, f"Tuning and fitting: {done:,} of {counted(total, 'result')}"
+
+    def csv(self) -> bytes:
+        """The table, with the data's name and the damage that a sweep starts from."""
+        scenario, file = self.experiment.scenario, io.BytesIO()
+        source = scenario.source
+        data = source.name if isinstance(source, Dataset) else repr(source)
+        shared = self.table.assign(data=data, damage=repr(scenario.damage))
+        write_csv(shared[["data", *shared.columns.drop("data")]], file)
+        return file.getvalue()
 
 
 def tallies(experiment: Experiment, known: tuple[Outcome, ...] = ()) -> Iterator[Tally]:
@@ -72,8 +85,8 @@ def show_failures(table: pd.DataFrame) -> None:
 
 def download(tally: Tally, name: str) -> None:
     st.download_button(
-        f"Download {len(tally.outcomes):,} rows as CSV",
-        lambda: tally.table.to_csv(index=False),
+        f"Download {counted(len(tally.outcomes), 'row')} as CSV",
+        tally.csv,
         f"{name}.csv",
         "text/csv",
         on_click="ignore",

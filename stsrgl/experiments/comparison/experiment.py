@@ -12,7 +12,7 @@ from stsrgl.experiments.comparison.tasks import MEASURES, TASKS
 from stsrgl.experiments.comparison.trial import Entry, Outcome, Trial
 from stsrgl.methods.registry import find_method
 from stsrgl.parallel import run_jobs
-from stsrgl.settings import Setting, Settings
+from stsrgl.settings import Setting
 
 RUNS = Setting("runs", 1, "Runs", "Seeds to average over.", int, 1, MAX_RUNS)
 
@@ -106,7 +106,7 @@ class Experiment:
                 **dict.fromkeys(swept, each.value),
                 "run": each.run,
                 **scores,
-                "settings": _as_arguments(each.settings),
+                "settings": ", ".join(f"{k}={v!r}" for k, v in changed_settings(each).items()),
                 "error": each.error,
             }
             for each in ordered
@@ -166,6 +166,13 @@ def summarise(table: pd.DataFrame, by: Sequence[str] = ("method",)) -> pd.DataFr
     return pd.concat(parts, axis=1).reset_index()
 
 
+def changed_settings(outcome: Outcome) -> dict[str, Any]:
+    """What was fixed, tuned or chosen away from the method's defaults, as `stsrgl.fit` takes it."""
+    settings = outcome.used or outcome.settings
+    defaults = find_method(settings.method).defaults.to_dict()
+    return {name: value for name, value in settings.to_dict().items() if value != defaults[name]}
+
+
 def _in_parallel(trials: Sequence[Trial]) -> Iterator[Outcome]:
     return (outcome for _, outcome in run_jobs(Trial.outcome, trials)) if trials else iter(())
 
@@ -175,10 +182,3 @@ def _at(trial: Trial, parameter: str, value: float) -> Trial:
         return replace(trial, value=value, scenario=trial.scenario.at(parameter, value))
     entry = replace(trial.entry, fixed={**trial.entry.fixed, parameter: value})
     return replace(trial, value=value, entry=entry)
-
-
-def _as_arguments(settings: Settings) -> str:
-    """The settings that differ from the method's defaults, as `stsrgl.fit` takes them."""
-    defaults: dict[str, Any] = find_method(settings.method).defaults.to_dict()
-    changed = {name: value for name, value in settings.to_dict().items() if value != defaults[name]}
-    return ", ".join(f"{name}={value!r}" for name, value in changed.items())

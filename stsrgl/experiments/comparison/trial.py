@@ -62,6 +62,7 @@ class Outcome:
     error: str = ""
     fit: Fit | None = None  # kept by a single comparison, not by a sweep
     path: tuple[Mapping[str, float], ...] = ()  # the scores on the way, if traced
+    used: Settings | None = None  # `settings`, with the values that the method chose
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +91,8 @@ class Trial:
             fit, path = yield from self._attempt(settings, draw, self.trace)
             # The copy leaves behind the tables that scoring cached on the fit.
             kept = replace(fit) if self.keep_fit else None
-            outcome = replace(outcome, scores=path[-1], fit=kept, path=tuple(path[:-1]))
+            outcome = replace(outcome, scores=path[-1], path=tuple(path[:-1]))
+            outcome = replace(outcome, fit=kept, used=fit.settings)
         except Exception as error:  # whatever a method raises must not stop the others
             outcome = replace(outcome, error=_reason(error))
         yield outcome

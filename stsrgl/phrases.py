@@ -1,0 +1,32 @@
+"""Counts and figures as a sentence or a table shows them."""
+
+import math
+
+import numpy as np
+
+
+def counted(number: int | np.integer, noun: str) -> str:
+    """The number with its noun, which is plural unless there is one."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def to_digits(value: float, digits: int) -> float:
+    """Rounded to so many significant digits, but never to tens."""
+    return _rounded(value, value, digits)
+
+
+def to_width(value: float, width: float) -> float:
+    """Rounded to the second digit of an interval's width, or to six digits if there is none."""
+    return _rounded(value, width, 2) if width > 0 else to_digits(value, 6)
+
+
+def in_full(value: float) -> str:
+    """All of a number's digits, short of those that binary arithmetic leaves."""
+    return f"{value:,.12g}" if abs(value) >= 1e4 else f"{value:.12g}"
+
+
+def _rounded(value: float, size: float, digits: int) -> float:
+    if not 0 < abs(size) < math.inf:
+        return value
+    places = digits - 1 - math.floor(math.log10(abs(size)))
+    return round(float(value), max(places, 0)) + 0.0  # which makes -0.0 plain zero
