@@ -1,5 +1,9 @@
 import pytest
 from playwright.sync_api import expect
+from stsrgl.experiments.book import Moons, two_moons
+
+import stsrgl
+from stsrgl.methods.registry import BOOK_FAMILIES, METHODS
 
 pytestmark = pytest.mark.browser
 
@@ -24,3 +28,18 @@ def test_log_returns_of_a_table_that_is_not_prices_get_a_sentence(page, server):
     expect(page.get_by_text("of 45 possible")).to_be_visible()
     page.get_by_text("Turn prices into log-returns").click()
     expect(page.get_by_text("Log-returns need prices above zero")).to_be_visible()
+
+
+def test_two_moons_offers_only_the_methods_that_can_take_points(page, server):
+    page.goto(server + "/graph_learning")
+    page.get_by_role("combobox", name="Method").click()
+    expect(page.get_by_role("option", name="Laplacian GLASSO")).to_be_attached()
+    moons = two_moons(Moons()).values
+    for name, method in METHODS.items():
+        if method.family in BOOK_FAMILIES:
+            try:
+                next(stsrgl.stream(moons, name, standardize=False))
+                offered = 1
+            except stsrgl.InputError:
+                offered = 0
+            expect(page.get_by_role("option", name=method.title, exact=True)).to_have_count(offered)

@@ -15,16 +15,20 @@ from stsrgl.dashboard.text import plain
 from stsrgl.figures import graphs
 from stsrgl.figures.places import place
 from stsrgl.methods.registry import BOOK_FAMILIES, METHODS
+from stsrgl.phrases import counted
 from stsrgl.problem import Method
 from stsrgl.settings import Settings
 
 _PENALTIES = ("laplacian-glasso", "sparse-gmrf")
+_NEED_A_SERIES = ("correlation", "partial-correlation", "glasso")  # two coordinates are too few
 _ALWAYS_CONNECTED = "A Laplacian likelihood allows only one component, so the moons stay joined."
 _QUICK_FIT_SECONDS = 0.7  # a fit that ends within this replaces the picture with no bar between
 
 
 def one_method(example: Example, heat_map: bool) -> None:
     names = [name for name, method in METHODS.items() if method.family in BOOK_FAMILIES]
+    if example.kind == MOONS:
+        names = [name for name in names if name not in _NEED_A_SERIES]
     controls, picture = st.columns([1, 2], gap="large")
     with controls:
         name = st.selectbox(
@@ -109,13 +113,12 @@ def _show(
 
 
 def _reading(graph: GraphSummary) -> str:
-    components = f"{graph.components:,} component" + "s" * (graph.components > 1)
-    words = f"**{graph.edges:,} edges** of {graph.pairs:,} possible, in **{components}**."
+    edges, components = counted(graph.edges, "edge"), counted(graph.components, "component")
+    words = f"**{edges}** of {graph.pairs:,} possible, in **{components}**."
     if graph.across_groups == 0:
         return f"{words} No edge joins different groups."
     if graph.across_groups is not None and graph.weight_within is not None:
         share = f"{1 - graph.weight_within:.1%}" if graph.weight_within < 0.999 else "under 0.1%"
-        return (
-            f"{words}  \n{graph.across_groups:,} join different groups, with {share} of the weight."
-        )
+        across = counted(graph.across_groups, "edge")
+        return f"{words}  \nBetween groups: {across}, with {share} of the weight."
     return words
