@@ -16,6 +16,7 @@ from stsrgl.experiments.comparison.tasks import TASKS
 from stsrgl.experiments.paper import PAPER_RUNS, QUICK_RUNS, STUDIES, Part, Reproduction
 from stsrgl.files import atomic_write
 from stsrgl.parallel import workers
+from stsrgl.phrases import counted
 
 Results = Mapping[Part, Sequence[Outcome]]
 
@@ -69,7 +70,7 @@ def run(arguments: argparse.Namespace) -> None:
         for name, parts in plans.items():
             data = "; ".join(dict.fromkeys(part.data for part in parts))
             runs = parts[0].experiment.runs
-            heading = f"{name}: {STUDIES[name].title}. {data}; {runs} run{'s' * (runs > 1)}."
+            heading = f"{name}: {STUDIES[name].title}. {data}; {counted(runs, 'run')}."
             print(heading, flush=True)
             results = {part: finished.setdefault(part, []) for part in parts}
             _compute(results, arguments.output / f"{name}.partial.csv")
@@ -94,7 +95,7 @@ def _compute(results: dict[Part, list[Outcome]], partial: Path) -> None:
     except BaseException:
         if count := sum(map(len, results.values())):
             _write_rows(results, partial)
-            print(f"The {count:,} fits that finished are in {partial}.", file=sys.stderr)
+            print(f"Kept {counted(count, 'finished fit')} in {partial}.", file=sys.stderr)
         raise
 
 

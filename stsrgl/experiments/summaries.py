@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from stsrgl.data.gaps import too_long
+from stsrgl.phrases import to_width
 from stsrgl.problem import Array
 from stsrgl.result import Fit
 from stsrgl.tables import following_labels
@@ -100,8 +101,17 @@ def stream_summary(
         "fills": (used - readings).astype(int),
         "partial": (used < steps) | np.concatenate([each.cut for each in periods])[:, None],
     }
+    choices = {"limit": limit, "max_gap": max_gap, "level": level if fit.method.posterior else None}
+    columns |= {name: np.array(value) for name, value in choices.items() if value is not None}
     flat = {key: np.broadcast_to(value, used.shape).T.ravel() for key, value in columns.items()}
     yield pd.DataFrame({"sensor": table.columns.to_flat_index().repeat(len(used)), **flat})
+
+
+def rounded_means(summary: pd.DataFrame) -> pd.DataFrame:
+    """Rows of a summary to show: each mean and its bounds get the digits that their width earns."""
+    names = summary.columns.intersection(["mean", "mean_lower", "mean_upper"])
+    width = np.ptp(summary[names].to_numpy(), axis=1)
+    return summary.assign(**{name: list(map(to_width, summary[name], width)) for name in names})
 
 
 def _plausible_tables(fit: Fit, count: int) -> Iterator[Array]:

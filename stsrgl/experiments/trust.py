@@ -14,6 +14,7 @@ from stsrgl.data.gaps import gap_lengths
 from stsrgl.errors import InputError
 from stsrgl.experiments.scores import interpolated
 from stsrgl.holdout import gap_shaped
+from stsrgl.phrases import counted
 from stsrgl.problem import Array
 from stsrgl.result import Fit
 from stsrgl.settings import Settings
@@ -106,7 +107,8 @@ class Trust:
             gain = f"{1 - ours / line:.0%}" if ours < 0.99 * line else "under 1%"
             headline = f"The fills have {gain} less error than interpolation."
             loser, upsets = "line", (lead < 0).sum()
-        exceptions = f" The {loser} did better at {upsets} of the {len(lead)} sensors checked."
+        checked = counted(len(lead), "sensor")
+        exceptions = f" The {loser} did better at {upsets} of the {checked} checked."
         return f"{headline} {measured}{exceptions if upsets else ''}"
 
     def coverage_verdict(self) -> str:

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import IO, Any
 
 import numpy as np
@@ -49,7 +49,12 @@ def write_parquet(table: pd.DataFrame, file: IO[bytes]) -> None:
     _plain(table).to_parquet(file, index=False)
 
 
-def write_excel(table: pd.DataFrame, file: IO[bytes], marked: Array | None = None) -> None:
+def write_excel(
+    table: pd.DataFrame,
+    file: IO[bytes],
+    marked: Array | None = None,
+    properties: Mapping[str, float] | None = None,
+) -> None:
     """One sheet. `marked` has the table's shape, and is True in the cells to set off as fills."""
     import xlsxwriter
 
@@ -58,6 +63,8 @@ def write_excel(table: pd.DataFrame, file: IO[bytes], marked: Array | None = Non
     with tempfile.TemporaryDirectory() as scratch:
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         book = xlsxwriter.Workbook(packed, options)
+        for name, value in (properties or {}).items():
+            book.set_custom_property(name, float(value))
         _fill_sheet(book, _plain(table), np.zeros(table.shape, bool) if marked is None else marked)
         try:
             book.close()

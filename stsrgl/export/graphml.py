@@ -11,7 +11,11 @@ _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def write_graphml(links: pd.DataFrame, nodes: pd.DataFrame, file: IO[bytes]) -> None:
-    """`links` is a list of edges, or of arrows if it has a `lag`. `nodes` has every sensor."""
+    """`links` is a list of edges, or of arrows if it has a `lag`. `nodes` has every sensor.
+
+    Layouts and centralities take a weight for a strength, so it is written without its sign, and
+    a sensor's effect on itself goes on its node.
+    """
     import networkx as nx
 
     directed = "lag" in links
@@ -24,7 +28,11 @@ def write_graphml(links: pd.DataFrame, nodes: pd.DataFrame, file: IO[bytes]) -> 
     for link in links.sort_values("weight", key=abs).to_dict("records"):
         source, target = _text(link.pop("source")), _text(link.pop("target"))
         by_lag = {f"lag_{link['lag']}": link["weight"]} if directed else {}
-        graph.add_edge(source, target, **link, **by_lag)
+        if source == target:
+            graph.nodes[source].update({f"own_{name}": value for name, value in by_lag.items()})
+        else:
+            sizes = {"weight": abs(link["weight"]), "signed_weight": link["weight"]}
+            graph.add_edge(source, target, **link | sizes, **by_lag)
     nx.write_graphml(graph, file, named_key_ids=True)
 
 

@@ -71,7 +71,8 @@ class Output:
         if suffix == ".graphml":
             write_graphml(table, results.run.dataset.nodes, file)
         elif suffix == ".xlsx":
-            formats.write_excel(table, file, self.fills(results) if self.fills else None)
+            marked = self.fills(results) if self.fills else None
+            formats.write_excel(table, file, marked, results.options.used)
         elif suffix == ".parquet":
             formats.write_parquet(table, file)
         else:
@@ -110,7 +111,8 @@ def _intervals(results: Results) -> pd.DataFrame:
     fit = results.run.fit
     lower, upper = (bound.to_numpy() for bound in fit.interval(results.options.level))
     values = fit.filled.to_numpy()
-    return tables.long(fit.table, _fills(results), value=values, lower=lower, upper=upper)
+    rows = tables.long(fit.table, _fills(results), value=values, lower=lower, upper=upper)
+    return rows.assign(level=results.options.level)
 
 
 def _links(results: Results, name: str) -> pd.DataFrame:
@@ -121,7 +123,8 @@ def _errors(results: Results) -> pd.DataFrame:
     if isinstance(results.trust, str):
         raise InputError(results.trust)
     assert results.trust
-    return results.trust.by_sensor.reset_index()
+    rows = results.trust.by_sensor.reset_index()
+    return rows.assign(level=results.trust.level) if "coverage" in rows else rows
 
 
 def _suspicious(results: Results) -> pd.DataFrame:

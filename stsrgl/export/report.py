@@ -20,6 +20,7 @@ from stsrgl.figures import checks, graphs, theme
 from stsrgl.figures.gaps import gap_map_figure
 from stsrgl.figures.places import place
 from stsrgl.figures.series import series_figure
+from stsrgl.phrases import in_full
 from stsrgl.result import Fit
 
 MOST_ROWS = 2000
@@ -72,7 +73,7 @@ def _examples(results: Results) -> go.Figure | None:
     sensors = [fit.table.columns[each] for each in np.argsort(-fills)[:_EXAMPLES] if fills[each]]
     if not (sensors and _fills(fit)):
         return None
-    return series_figure(fit, sensors, unit=results.run.dataset.unit)
+    return series_figure(fit, sensors, unit=results.run.dataset.unit, level=results.options.level)
 
 
 def _graph_figures(fit: Fit, nodes: pd.DataFrame) -> dict[str, go.Figure]:
@@ -110,4 +111,4 @@ def _cell(value: Any) -> str:
         return str(value)
     if np.isnan(value):
         return ""
-    return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.4g}"
+    return in_full(value)

@@ -37,6 +37,12 @@ class ExportOptions(Declared):
         high=1e300,
     )
 
+    @property
+    def used(self) -> dict[str, float]:
+        """The choices that bear on the numbers, for a file to record."""
+        chosen = {"level": self.level, "limit": self.limit, "max_gap": self.max_gap}
+        return {name: value for name, value in chosen.items() if value is not None}
+
 
 @dataclass(frozen=True, eq=False)
 class Origin:

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 import pandas as pd
 import plotly.graph_objects as go
 
+from stsrgl.experiments.summaries import rounded_means
 from stsrgl.experiments.trust import Trust
 from stsrgl.export.tables import label_text
 from stsrgl.figures import trust as figures
+from stsrgl.phrases import in_full, to_digits
 
 HOW_CHECKED = (
     "About a tenth of the readings were hidden, in the shape of the table's own gaps. The model "
@@ -57,6 +59,14 @@ def how_summarized(means: pd.DataFrame, level: float) -> str:
     )
 
 
+def over_limit(means: pd.DataFrame) -> tuple[str, str] | None:
+    """The column of a summary that counts against a limit, and its title; None with no limit."""
+    if "limit" not in means:
+        return None
+    counting = "days" if "days_over" in means else "steps"
+    return f"{counting}_over", f"{counting} over {in_full(means['limit'].iloc[0])}"
+
+
 def periods_in(means: pd.DataFrame) -> dict[str, str]:
     """The title of each kind of period in a summary, the shortest first."""
     titles = {"month": "Months", "year": "Years", "all": "Whole table"}
@@ -64,8 +74,13 @@ def periods_in(means: pd.DataFrame) -> dict[str, str]:
 
 
 def readable(table: pd.DataFrame) -> pd.DataFrame:
-    """A table to show: headings in words, and labels and times as text."""
+    """A table to show: headings in words, labels and times as text, and estimates rounded."""
     shown = table.reset_index(drop=True)
+    if "mean" in shown:  # the captions say which choices were made
+        shown = rounded_means(shown).drop(columns=["limit", "max_gap", "level"], errors="ignore")
+    else:
+        for name in shown.select_dtypes("float").columns.difference(["reading", "time"]):
+            shown[name] = shown[name].map(lambda value: to_digits(value, 4))
     for name in shown.columns.intersection(["sensor", "source", "target"]):
         shown[name] = shown[name].astype(object).map(label_text)
     if "time" in shown:

@@ -25,13 +25,18 @@ class Series:
     fill: Array
     band: tuple[Array, Array] | None = None
     draw: Array | None = None
+    level: float = 0.9  # of the band
 
 
 def series_figure(
-    fit: Fit, sensors: Sequence[Hashable], truth: pd.DataFrame | None = None, unit: str = ""
+    fit: Fit,
+    sensors: Sequence[Hashable],
+    truth: pd.DataFrame | None = None,
+    unit: str = "",
+    level: float = 0.9,
 ) -> go.Figure:
-    """One panel per sensor, with a 90% band where the method gives one."""
-    band = fit.interval(0.9) if fit.method.posterior else None
+    """One panel per sensor, with a band at `level` where the method gives one."""
+    band = fit.interval(level) if fit.method.posterior else None
     panels = [
         Series(
             str(sensor),
@@ -39,6 +44,7 @@ def series_figure(
             (fit.table if truth is None else truth)[sensor].to_numpy(),
             fit.denoised[sensor].to_numpy(),
             (band[0][sensor].to_numpy(), band[1][sensor].to_numpy()) if band else None,
+            level=level,
         )
         for sensor in sensors
     ]
@@ -130,7 +136,8 @@ def _traces(panel: Series, rows: Array, x: Array, limits: list[float]) -> list[S
         lower, upper = (bound[rows].repeat(2) for bound in panel.band)
         sides = _borders(x).repeat(2)[1:-1]
         around = np.concatenate([sides, sides[::-1]]), np.concatenate([lower, upper[::-1]])
-        traces.append(_area("90% band", *around, theme.translucent(theme.FILL, 0.3)))
+        name = f"{100 * panel.level:g}% band"
+        traces.append(_area(name, *around, theme.translucent(theme.FILL, 0.3)))
     line = {"mode": "lines", "line": {"color": theme.translucent(theme.FILL, 0.75), "width": 1}}
     traces.append(
         {"name": "signal", "x": x, "y": fill, "hoverinfo": "skip", "showlegend": False, **line}
@@ -147,7 +154,7 @@ def _traces(panel: Series, rows: Array, x: Array, limits: list[float]) -> list[S
 
 
 def _dots(name: str, x: Array, y: Array, **marker: object) -> Spec:
-    hover = f"%{{x}}<br>{name}: %{{y:.4~g}}<extra></extra>"
+    hover = f"%{{x}}<br>{name}: %{{y:.6~r}}<extra></extra>"
     return {
         "name": name,
         "x": x,

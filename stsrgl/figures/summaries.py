@@ -3,8 +3,10 @@
 import pandas as pd
 import plotly.graph_objects as go
 
+from stsrgl.experiments.summaries import rounded_means
 from stsrgl.figures import theme
 from stsrgl.figures.trust import HEIGHT
+from stsrgl.phrases import counted, in_full
 
 
 def period_figure(rows: pd.DataFrame, column: str, title: str) -> go.Figure:
@@ -25,11 +27,17 @@ def period_figure(rows: pd.DataFrame, column: str, title: str) -> go.Figure:
             y=group[column],
             error_y=bars,
             cliponaxis=False,
-            customdata=group[["readings", "fills"]],
+            hovertext=[_described(row, column) for row in rounded_means(group).to_dict("records")],
             name="Partly covered" if partial else "Fully covered",
             mode="markers",
             marker={"color": theme.FILL, "size": 8, "symbol": "circle" + "-open" * bool(partial)},
-            hovertemplate="%{x}: %{y:.4g}<br>from %{customdata[0]} readings and "
-            "%{customdata[1]} fills<extra></extra>",
+            hovertemplate="%{x}: %{hovertext}<extra></extra>",
         )
     return figure
+
+
+def _described(row: dict, column: str) -> str:
+    lower, upper = (row.get(f"{column}_{end}", row[column]) for end in ("lower", "upper"))
+    interval = f" ({in_full(lower)} to {in_full(upper)})" if lower < upper else ""
+    sources = f"{counted(row['readings'], 'reading')} and {counted(row['fills'], 'fill')}"
+    return f"{in_full(row[column])}{interval}<br>from {sources}"

@@ -5,6 +5,7 @@ import plotly.graph_objects as go
 
 from stsrgl.experiments.trust import Trust
 from stsrgl.figures import theme
+from stsrgl.phrases import counted
 
 HEIGHT = 320
 _MOST_POINTS = 1500
@@ -45,7 +46,7 @@ def sensor_error_figure(trust: Trust, unit: str = "") -> go.Figure:
 
 def gap_error_figure(trust: Trust, unit: str = "") -> go.Figure:
     errors = trust.by_gap_length
-    lengths = [f"{length}<br>{cells:,} cells" for length, cells in errors["cells"].items()]
+    lengths = [f"{length}<br>{counted(cells, 'cell')}" for length, cells in errors["cells"].items()]
     figure = theme.styled(
         height=HEIGHT,
         xaxis={"title": "Length of the gap (steps)", "type": "category"},
@@ -95,7 +96,7 @@ def fill_truth_figure(trust: Trust, unit: str = "") -> go.Figure:
             name=name,
             mode="markers",
             marker={"color": colour, "symbol": symbol, "size": 5, "opacity": 0.6},
-            hovertemplate="%{text}<br>reading %{x:.4g}, fill %{y:.4g}<extra></extra>",
+            hovertemplate="%{text}<br>reading %{x:.6~r}, fill %{y:.6~r}<extra></extra>",
         )
     return figure
 

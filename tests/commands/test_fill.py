@@ -118,7 +118,25 @@ def test_edge_lists_and_graphml_hold_the_fits_graphs(everything):
         np.testing.assert_array_equal(listed["weight"], getattr(fit, name)["weight"])
         assert listed["stability"].isin([0, 0.5, 1]).all() and len(listed)
         assert list(back) == NAMES and back.is_directed() == graph.is_directed()
-        np.testing.assert_array_equal(nx.to_numpy_array(back), nx.to_numpy_array(graph))
+        matrix = nx.to_numpy_array(graph)
+        between = matrix - np.diag(np.diag(matrix))
+        np.testing.assert_array_equal(nx.to_numpy_array(back), np.abs(between))
+        np.testing.assert_array_equal(nx.to_numpy_array(back, weight="signed_weight"), between)
+    own = [value for _, value in back.nodes(data="own_lag_1", default=0)]
+    np.testing.assert_array_equal(own, np.diag(fit.transition))
+
+
+def test_files_record_the_limit_and_the_level_that_they_used():
+    files = "--means m.csv --intervals i.parquet --errors e.csv --report r.html -o f.xlsx"
+    assert fill("in.csv", *files.split(), "--limit", 20.1234567, "--level", 0.95) == 0
+    assert pd.read_csv("m.csv")[["limit", "level"]].eq([20.1234567, 0.95]).all(axis=None)
+    assert (
+        set(pd.read_parquet("i.parquet")["level"]) == set(pd.read_csv("e.csv")["level"]) == {0.95}
+    )
+    recorded = {each.name: each.value for each in openpyxl.load_workbook("f.xlsx").custom_doc_props}
+    assert recorded == {"limit": 20.1234567, "level": 0.95}
+    report = Path("r.html").read_text(encoding="utf-8")
+    assert "days over 20.1234567" in report and "95% band" in report and "90% band" not in report
 
 
 def test_the_report_links_to_nothing_and_keeps_names_as_text(everything):

@@ -61,7 +61,7 @@ def errors(checks: Checks) -> None:
 
 def means(checks: Checks) -> None:
     results = checks.results
-    summary, dataset, limit = results.means, results.run.dataset, results.options.limit
+    summary, dataset = results.means, results.run.dataset
     if summary is None:
         if job := checks.jobs.get("means"):
             work.follow(job)
@@ -79,12 +79,11 @@ def means(checks: Checks) -> None:
     with left:
         chart(period_figure(rows, "mean", titled("Mean", dataset.unit)), key="results.mean")
     with right:
-        if limit is None:
-            st.info("To count the days over a limit, enter it in the sidebar.")
-        else:
-            column = "days_over" if "days_over" in rows else "steps_over"
-            title = titled(f"{column.replace('_', ' ').capitalize()} {limit:g}", dataset.unit)
+        if over := wording.over_limit(summary):
+            column, title = over[0], titled(over[1].capitalize(), dataset.unit)
             chart(period_figure(rows, column, title), key="results.over")
+        else:
+            st.info("To count the days over a limit, enter it in the sidebar.")
     st.caption(wording.how_summarized(summary, results.options.level))
     _table(of_kind)
 
@@ -137,7 +136,7 @@ def stability(checks: Checks) -> None:
 def _table(table: pd.DataFrame) -> None:
     shown = wording.readable(table.head(_MOST_ROWS))
     formats = {
-        name: st.column_config.NumberColumn(format="percent" if share else "%.4g")
+        name: st.column_config.NumberColumn(format="percent" if share else "%.12g")
         for name in shown.select_dtypes("float")
         for share in [name in ("Coverage", "Stability")]
     }
