@@ -13,18 +13,22 @@ from typing import Any
 import pandas as pd
 
 from stsrgl.data.dataset import Dataset
-from stsrgl.data.reading import airdata, labels, long, wide
+from stsrgl.data.reading import airdata, long, purpose, wide
 from stsrgl.data.reading.block import Block
 from stsrgl.data.reading.clocks import on_one_clock
 from stsrgl.data.reading.codes import without_codes
+from stsrgl.data.reading.events import without_events
+from stsrgl.data.reading.folded import unfolded
 from stsrgl.data.reading.formats import open_sheet
 from stsrgl.data.reading.joining import choose_variable, join
 from stsrgl.data.reading.options import ReadOptions
 from stsrgl.data.reading.outcome import Ambiguous, Decision, Log, Reading, counted, listed, quoted
-from stsrgl.data.reading.places import lists_places, match_places
+from stsrgl.data.reading.places import match_places
+from stsrgl.data.reading.row_times import timed_rows
+from stsrgl.data.reading.sensor_columns import sensor_columns, steps_within_sensors
 from stsrgl.data.reading.sheet import Sheet
 from stsrgl.data.reading.sources import Source, Unpacker, Upload, load
-from stsrgl.data.reading.time_columns import find_time_columns, timed_rows
+from stsrgl.data.reading.time_columns import find_time_columns
 from stsrgl.errors import InputError
 
 __all__ = ["Ambiguous", "Decision", "ReadOptions", "Reading", "Source", "Upload", "read"]
@@ -33,7 +37,7 @@ _MOST_FILES_DESCRIBED = 5
 
 
 @dataclass(frozen=True, eq=False)
-class _Part:
+class _FileContents:
     """What one file gave: blocks of readings, or else a list of places."""
 
     name: str
@@ -75,12 +79,14 @@ def _read(files: list[Upload], coordinates: Source | None, options: ReadOptions)
     parts = _read_parts(_unpacked(files, unpacker), options)
     log.decisions += _merged_decisions(parts)
     columns = tuple(dict.fromkeys(name for part in parts for name in part.columns))
+    if not any(part.blocks for part in parts):
+        raise InputError(
+            f"{parts[0].name} lists the sensors' places, and holds no readings. {purpose.PLACES_GO}"
+        )
     for name in (*(options.ignore_columns or ()), *(options.keep_columns or ())):
         if name not in columns:
             raise InputError(f"There is no column {quoted(name)}, only {listed(columns, 12)}.")
     blocks = [block for part in parts for block in part.blocks]
-    if not blocks:
-        raise InputError("The files list places, but none of them holds readings.")
     if all(part.log.options.variable is None for part in parts):
         log.options = options.replace(variable=None)
     blocks = on_one_clock(choose_variable(without_codes(blocks, log), log), log)
@@ -91,6 +97,7 @@ def _read(files: list[Upload], coordinates: Source | None, options: ReadOptions)
     for file in _unpacked(load([coordinates]), unpacker) if coordinates is not None else ():
         with _naming(file.name):
             listings[file.name] = open_sheet(file.data, Log(ReadOptions()))
+            purpose.check_not_readings(listings[file.name])
     nodes = _with_places(nodes, listings, log)
     units = {block.unit for block in blocks}
     name = files[0].name + (f" and {len(files) - 1} more" if files[1:] else "")
@@ -120,7 +127,7 @@ def _unpacked(files: list[Upload], unpacker: Unpacker) -> list[Upload]:
     return tables
 
 
-def _read_parts(files: list[Upload], options: ReadOptions) -> list[_Part]:
+def _read_parts(files: list[Upload], options: ReadOptions) -> list[_FileContents]:
     """A file that leaves its date order or decimal mark open follows its companions."""
     parts, doubts = {}, {}
     for file in files:
@@ -137,7 +144,7 @@ def _read_parts(files: list[Upload], options: ReadOptions) -> list[_Part]:
     return [parts[file.name] for file in files]
 
 
-def _read_part(file: Upload, options: ReadOptions, *, alone: bool) -> _Part:
+def _read_part(file: Upload, options: ReadOptions, *, alone: bool) -> _FileContents:
     log = Log(options)
     with _naming(file.name):
         sheet = open_sheet(file.data, log)
@@ -145,14 +152,12 @@ def _read_part(file: Upload, options: ReadOptions, *, alone: bool) -> _Part:
         if ignored := [c for c in sheet.columns if c.name in (options.ignore_columns or ())]:
             log.note(f"Left out {listed(c.name for c in ignored)}, as asked.", "ignore_columns")
             sheet = sheet.without(ignored)
-        if not alone and lists_places(sheet) and not _has_times(sheet, log):
-            return _Part(file.name, Log(options), [], [], sheet)
+        if not (alone and options.layout) and purpose.is_list_of_places(sheet, alone=alone):
+            return _FileContents(file.name, Log(options), [], [], sheet)
         blocks = _blocks(sheet, log)
-    return _Part(file.name, log, names, [replace(block, file=file.name) for block in blocks])
-
-
-def _has_times(sheet: Sheet, log: Log) -> bool:
-    return bool(wide.dated_columns(sheet) or find_time_columns(sheet, Log(ReadOptions())))
+    return _FileContents(
+        file.name, log, names, [replace(block, file=file.name) for block in blocks]
+    )
 
 
 def _blocks(sheet: Sheet, log: Log) -> list[Block]:
@@ -165,15 +170,16 @@ def _blocks(sheet: Sheet, log: Log) -> list[Block]:
     if not time_columns and not options.layout and wide.dated_columns(sheet):
         return [wide.transposed_block(sheet, log)]
     sheet, times = timed_rows(sheet, time_columns, log)
-    keys = labels.sensor_columns(sheet, times, log)
+    sheet, times = unfolded(*without_events(sheet, times, log), log)
+    keys = sensor_columns(sheet, times, log)
     if keys is None:
         return [wide.wide_block(sheet, times, log)]
     if not time_columns:
-        times = labels.steps_within_sensors(sheet, keys)
+        times = steps_within_sensors(sheet, keys)
     return long.long_blocks(sheet, times, keys, log)
 
 
-def _merged_decisions(parts: list[_Part]) -> list[Decision]:
+def _merged_decisions(parts: list[_FileContents]) -> list[Decision]:
     """What holds for every file is said once, and the rest under each file's name."""
     tables = [part for part in parts if part.blocks]
     counts = Counter(each for part in tables for each in dict.fromkeys(part.log.decisions))

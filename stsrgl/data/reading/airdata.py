@@ -45,7 +45,7 @@ def as_plain_long(sheet: Sheet, log: Log) -> Sheet | None:
         "parameter", pa.repeat(value.name, len(sheet.rows))
     )
     columns = [time, site, parameter, replace(value, name="value"), *filter(None, described)]
-    return replace(sheet, columns=columns).take(kept)
+    return replace(sheet, columns=columns, instruments=True).take(kept)
 
 
 def _has_day_first(cell: str) -> bool:

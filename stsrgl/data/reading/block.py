@@ -13,6 +13,7 @@ class Block:
     `values` has a row for each of `times`. `sensors` numbers each value's place in `names`, and
     broadcasts against it: one row for a wide table, one column for a long one. `variable` is
     empty where the file does not name it, and a `minor` one is read only on request.
+    With `instruments`, a sensor's several values at one time are meant to be averaged.
     """
 
     times: pd.Index
@@ -24,6 +25,7 @@ class Block:
     minor: bool = False
     nodes: pd.DataFrame = field(default_factory=pd.DataFrame)
     file: str = ""
+    instruments: bool = False
 
     @property
     def readings(self) -> int:

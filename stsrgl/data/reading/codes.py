@@ -10,11 +10,14 @@ from stsrgl.data.reading.block import Block
 from stsrgl.data.reading.options import NONE
 from stsrgl.data.reading.outcome import Ambiguous, Log, counted, quoted
 
-_NINES = [99, 99.9, 99.99, 999, 999.9, 999.99, 9999, 9999.9, 9999.99, 99999, 99999.9, 999999]
+# A field filled with nines, of any width: 99, 999.9, and with a sign also -9.99 and -0.99.
+_NINES = [float("9" * whole + "." + "9" * part) for whole in range(2, 8) for part in range(5)]
+_SMALL_NINES = [-9, -9.9, -9.99, -9.999, -9.9999, -0.99, -0.999, -0.9999]
 _FILL_VALUES = [32767, 1e20, 1e30, 9.96921e36, 9.969209968386869e36, 3.4028235e38]
 _USUAL = np.array(
     [
         *(sign * code for code in (*_NINES, 6999, 7999, *_FILL_VALUES) for sign in (-1, 1)),
+        *_SMALL_NINES,
         *(-200, -777, -888, -7777, -8888, -32768, 65535),
     ]
 )
@@ -86,7 +89,10 @@ def _judge(block: Block, suspects: np.ndarray, kept: Counter[float]) -> np.ndarr
         near, far, size = (high, low, code) if code > 0 else (-low, -high, -code)
         clearance, spread = size - near, near - far
         apart = (near < size / 2) & ((clearance > spread) | ((code < 0) & (near < size / 10)))
-        if code > -999 and size < 9999:  # Small codes are also ordinary numbers.
+        if size < 10:  # So small a code shows only among readings that are never negative.
+            apart = (near <= 0) & ((counts >= 3) | ((clearance > 3 * spread) & (spread > 0)))
+            apart |= (near <= 0) & (apart & (counts > 0)).any()
+        elif code > -999 and size < 9999:  # Small codes are also ordinary numbers.
             ordinary = (near >= size / 2).any()
             telling = (counts.sum() > 1) | (clearance > 3 * spread)
             apart &= (counts >= 3) | (near < size / 20) if ordinary else telling
@@ -94,7 +100,7 @@ def _judge(block: Block, suspects: np.ndarray, kept: Counter[float]) -> np.ndarr
         is_code = apart | silent
         for sensor in np.flatnonzero(~is_code & (counts >= 5)):
             _ask_if_frequent(block, int(sensor), code, counts[sensor], suspects)
-        if outlying := int(counts[~is_code & (near < size / 2)].sum()):
+        if outlying := int(counts[~is_code & (near < size / 2) & (size > 10)].sum()):
             kept[code] += outlying
         verdicts |= (values == code) & is_code[sensors]
     gaps = np.zeros_like(suspects)

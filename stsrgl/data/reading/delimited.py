@@ -4,7 +4,8 @@ import codecs
 import csv
 import io
 import re
-from itertools import islice
+from dataclasses import replace
+from itertools import islice, takewhile
 
 import numpy as np
 import pyarrow as pa
@@ -12,10 +13,10 @@ import pyarrow.csv
 from charset_normalizer import from_bytes
 
 from stsrgl.data.reading.header import HEAD_ROWS, find_header
-from stsrgl.data.reading.outcome import Ambiguous, Log, counted, quoted
+from stsrgl.data.reading.outcome import Ambiguous, Log, counted, listed, quoted
 from stsrgl.data.reading.sheet import Column, Sheet, check_fields
 from stsrgl.data.reading.sources import damaged
-from stsrgl.data.reading.vocabulary import cell_kind
+from stsrgl.data.reading.vocabulary import cell_kind, is_comment
 from stsrgl.errors import InputError
 
 SEPARATORS = {",": ",", ";": ";", "tab": "\t", "|": "|", "space": " "}
@@ -34,15 +35,21 @@ def read_delimited(data: bytes, log: Log) -> Sheet:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if b"\0" in data:
         raise InputError("This is not a table, or it is damaged: it holds binary data.")
-    separator = _separator(data, log)
+    comments = _leading_comments(data)
+    separator = _separator(data, comments, log)
     if separator == " ":
         data = re.sub(rb"(?m)^ | $", b"", re.sub(rb"[ \t]+", b" ", data))
     elif separator.encode() + b' "' in data[:_HEAD_BYTES]:
         # Arrow takes a quote for one only at the very start of a cell.
         cell_start = rb'("[^"]*")|(?<=%s) +(?=")' % re.escape(separator.encode())
         data = re.sub(cell_start, rb"\1", data)
-    rows, ends = _first_rows(data, separator, HEAD_ROWS + (log.options.header_row or 0))
+    rows, ends = _first_rows(data, separator, HEAD_ROWS + (log.options.header_row or comments))
+    if separator == " " and log.options.header_row is None:
+        # Split at spaces, comments would pass for rows. The last may hold the names.
+        rows[: max(comments - 1, 0)] = [[" ".join(row)] for row in rows[: max(comments - 1, 0)]]
     header = find_header(rows, log)
+    if separator == " " and "" in header.units:  # Spaces do not show which columns have none.
+        header = replace(header, units=[""] * len(header.units))
     skipped = ends[header.start - 1] if header.start else 0
     table, numbers = _parse(data, skipped, separator, len(header.names), log)
     columns = [
@@ -55,11 +62,12 @@ def read_delimited(data: bytes, log: Log) -> Sheet:
 def _as_utf8(data: bytes, log: Log) -> bytes:
     encoding = log.options.encoding
     if not encoding:
-        best = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
-        if best is None:
+        matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0)
+        if (best := matches.best()) is None:
             raise Ambiguous("This is not a table, or its text encoding is unusual.", "encoding")
         encoding = best.encoding
-        if encoding == "utf_8":
+        # Any bytes pass for cp1252, but hardly any pass for UTF-8 by chance.
+        if encoding in ("utf_8", "cp1252") and any(m.encoding == "utf_8" for m in matches):
             return data.removeprefix(codecs.BOM_UTF8)
         log.note(f"Read the text as {encoding}. If names look wrong, change that.", "encoding")
     try:
@@ -68,13 +76,23 @@ def _as_utf8(data: bytes, log: Log) -> bytes:
         raise InputError(f"The file cannot be read as {encoding}: {error}.") from error
 
 
-def _separator(data: bytes, log: Log) -> str:
+def _head_lines(data: bytes) -> list[str]:
+    return data[:_HEAD_BYTES].decode(errors="ignore").split("\n", 10 * HEAD_ROWS)[:-1]
+
+
+def _leading_comments(data: bytes) -> int:
+    """How many lines at the top are comments or empty."""
+    lines = _head_lines(data)
+    return len(list(takewhile(lambda line: is_comment(line) or not line.strip(), lines)))
+
+
+def _separator(data: bytes, comments: int, log: Log) -> str:
     if given := log.options.separator:
         separator = {**SEPARATORS, "\\t": "\t"}.get(given, given)
         if len(separator.encode()) != 1 or separator in '"\r\n\0':
             raise InputError(f"The separator must be one character, tab or space, not {given!r}.")
         return separator
-    lines = data[:_HEAD_BYTES].decode(errors="ignore").split("\n", HEAD_ROWS)[:HEAD_ROWS]
+    lines = _head_lines(data + b"\n" if len(data) < _HEAD_BYTES else data)[comments:][:HEAD_ROWS]
     # The top is most likely to be titles, and the time taken grows with the kinds of punctuation.
     lines = [re.sub(r'"[^"]*"', "x", line.strip(" ")[:600]) for line in lines if line.strip()][-30:]
     lines = [re.sub(r"[^\w\s,;|.:/+-]", "x", line) for line in lines]
@@ -194,19 +212,26 @@ def _with_uneven_rows(
     log: Log,
 ) -> pa.Table:
     """Put back the rows that have too few cells, or too many empty ones."""
-    width, padded, short = table.num_columns, [], []
+    width, padded, short, remarks = table.num_columns, [], [], []
+    # After a column of text, a word too many may have been pushed there by a decimal comma.
+    ends_in_numbers = Column.of_text("", table.columns[-1].combine_chunks()).kind != "text"
     for place, text in uneven.items():
         with damaged("text file"):
             cells = next(csv.reader([text], delimiter=separator), [])
         kinds = [cell_kind(cell.strip()) for cell in cells]
         is_data = text[:1].isdigit() or "date" in kinds or kinds.count("number") > 1
         if len(cells) > width and any(map(str.strip, cells[width:])):
-            if is_data:
+            remark = " ".join(cells[width:])
+            is_remark = kinds[width - 1] != "text" and not re.search(r"\d", remark)
+            if not is_data:
+                cells = [text]
+            elif is_remark and ends_in_numbers and len(table):
+                remarks.append(remark)
+            else:
                 raise InputError(
                     f"Row {lines[place]} has {len(cells)} cells under {counted(width, 'name')}: "
                     f"{quoted(text)}. Correct that row, or set the separator or the header row."
                 )
-            cells = [text]
         elif len(cells) < width and is_data:
             short.append(place)
         padded.append((cells + [""] * width)[:width])
@@ -219,6 +244,11 @@ def _with_uneven_rows(
         raise InputError(
             f"Row {lines[short[0]]} has too few cells, and spaces do not show which are absent. "
             "Write NA for each gap."
+        )
+    if remarks:
+        log.note(
+            f"Left out the remark at the end of {counted(len(remarks), 'row')}: "
+            f"{listed(dict.fromkeys(remarks))}."
         )
     if short:
         log.note(f"Took the absent last cells of {counted(len(short), 'short row')} as gaps.")

@@ -1,10 +1,11 @@
 """Find the column names among titles, notes and units at the top of a sheet."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 
 from stsrgl.data.reading.outcome import Log, counted, quoted
-from stsrgl.data.reading.vocabulary import cell_kind, is_clock, is_time_name, is_unit
+from stsrgl.data.reading.vocabulary import cell_kind, is_clock, is_comment, is_time_name, is_unit
 from stsrgl.errors import InputError
 
 HEAD_ROWS = 300
@@ -72,6 +73,15 @@ class _Head:
             i,
         )
 
+    def starts_table(self, i: int) -> bool:
+        """Whether a full row of names follows a break, so that all above is another table."""
+        cells = [self.cell(i, j) for j in self.filled]
+        words = sum(cell_kind(cell) == "text" for cell in cells)
+        named = all(cells) and 2 * words > len(cells) == len(set(cells))
+        above = self.rows[i - 1] if i else []
+        parted = not any(above) or "date" in map(cell_kind, above)
+        return named and parted and not _is_comment(self.rows[i]) and not any(map(is_unit, cells))
+
     def names_are_numbers(self, i: int) -> bool:
         """Whether a first row of whole numbers holds ids, to judge by how it differs."""
         row = [cell for cell in self.rows[i] if cell]
@@ -96,7 +106,8 @@ class _Head:
         if first is None:
             return max(self.used, key=lambda i: self.merit(i)[0])
         above = [i for i in range(first) if any(self.rows[i])]
-        best = max(above, key=self.merit, default=None)
+        start = max(filter(self.starts_table, above), default=0)
+        best = max((i for i in above if i >= start), key=self.merit, default=None)
         if best is not None and self.merit(best)[:2] == (True, True):
             return best
         if self.names_are_numbers(first):
@@ -126,7 +137,9 @@ def find_header(rows: list[list[str]], log: Log) -> Header:
             "header_row",
         )
     names = list(rows[at])
-    names[:1] = [name.removeprefix("# ") for name in names[:1]]
+    if len(names) > head.width and is_comment(names[0]) and len(names[0]) == 1:
+        del names[0]  # Where spaces separate, the mark of a comment is a cell.
+    names[:1] = [re.sub(r"^(?:[#%!]+ |//) *|^#(?=[^\W\d])", "", name) for name in names[:1]]
     if _lacks_first_name(head, names):
         names.insert(0, "")
     below = _rows_of_units(head, at)
@@ -138,7 +151,8 @@ def find_header(rows: list[list[str]], log: Log) -> Header:
 
 
 def _is_comment(row: list[str]) -> bool:
-    return row[0].startswith(("# ", "##", "```")) or row == ["#"]
+    # A first column called # or % numbers the rows, and is followed by a separator.
+    return bool(is_comment(row[0])) and (len(row[0]) > 1 or len(row) == 1)
 
 
 def _lacks_first_name(head: _Head, names: list[str]) -> bool:

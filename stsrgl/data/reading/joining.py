@@ -10,7 +10,8 @@ import pandas as pd
 
 from stsrgl.data.reading.block import Block
 from stsrgl.data.reading.grid import lay_grid
-from stsrgl.data.reading.outcome import Log, counted, listed, quoted
+from stsrgl.data.reading.options import NONE
+from stsrgl.data.reading.outcome import Ambiguous, Log, counted, listed, quoted
 from stsrgl.errors import InputError
 
 
@@ -98,7 +99,7 @@ def _table(blocks: list[Block], log: Log, *, may_clash: bool) -> pd.DataFrame | 
         placed.append((cells, values))
     if sum(len(cells) for cells, _ in placed) > len(table) - np.isnan(table).sum():
         cells, values = map(np.concatenate, zip(*placed, strict=True))
-        _average_repeats(table, cells, values, log)
+        _merge_repeats(table, cells, values, log, meant=all(b.instruments for b in blocks))
     return pd.DataFrame(table.reshape(len(index), -1), index=index, columns=names, copy=False)
 
 
@@ -115,14 +116,28 @@ def _clashes(earlier: np.ndarray, values: np.ndarray, rows: np.ndarray) -> bool:
     return 4 * different.sum() > shared.sum() and len(np.unique(rows[different])) > 1
 
 
-def _average_repeats(table: np.ndarray, cells: np.ndarray, values: np.ndarray, log: Log) -> None:
+def _merge_repeats(
+    table: np.ndarray, cells: np.ndarray, values: np.ndarray, log: Log, *, meant: bool
+) -> None:
     counts = np.bincount(cells, minlength=len(table))
-    # Where the repeats agree, the reading stays digit for digit.
     differing = np.unique(cells[values != table[cells]])
-    sums = np.bincount(cells, values, minlength=len(table))
-    table[differing] = sums[differing] / counts[differing]
+    way, merged = log.options.repeats, int(counts[differing].sum())
+    meant = meant or log.options.time_step not in (None, NONE)
+    if way is None and not meant and 2 * merged > len(values):
+        raise Ambiguous(
+            f"{merged:,} of the {len(values):,} readings share their time and sensor with another "
+            "that differs. If a column tells them apart, name it among the time columns or the "
+            "sensor columns. Otherwise say how to merge them.",
+            "repeats",
+            {"mean": "average them", "sum": "add them up", "first": "", "last": ""},
+        )
+    # Where the repeats agree, the reading stays digit for digit.
+    chosen = counts[cells] > 1 if way == "sum" else np.isin(cells, differing)
+    results = pd.Series(values[chosen]).groupby(cells[chosen]).agg(way or "mean")
+    table[results.index] = results
     log.note(
-        f"Averaged the readings in {counted(int((counts > 1).sum()), 'cell')} that had several; "
+        f"{f'Took the {way} of' if way else 'Averaged'} the readings in "
+        f"{counted(int((counts > 1).sum()), 'cell')} that had several; "
         f"they differed in {len(differing):,}.",
-        "time_step",
+        "repeats",
     )

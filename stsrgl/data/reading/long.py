@@ -5,12 +5,12 @@ import pandas as pd
 
 from stsrgl.data.reading import vocabulary
 from stsrgl.data.reading.block import Block
-from stsrgl.data.reading.labels import parameter_column
 from stsrgl.data.reading.numerals import Numerals
 from stsrgl.data.reading.outcome import Log, listed, quoted
 from stsrgl.data.reading.places import places_of
+from stsrgl.data.reading.sensor_columns import parameter_column
+from stsrgl.data.reading.series_columns import series_columns
 from stsrgl.data.reading.sheet import Column, Sheet, clean_name, combine, first_rows
-from stsrgl.data.reading.wide import series_columns
 from stsrgl.errors import InputError
 from stsrgl.tables import check_size
 
@@ -37,7 +37,7 @@ def long_blocks(sheet: Sheet, times: pd.Index, keys: list[Column], log: Log) -> 
     nodes = places_of(rest, first_rows(sensors), names, log)
     described = [c for c in rest.columns if c.key in _DESCRIPTIONS or c in (parameter, unit)]
     numerals = Numerals(sheet, log)
-    candidates = series_columns(rest.without(described), numerals, log)
+    candidates = series_columns(rest.without(described), times, numerals, log)
     main = [column for column in candidates if column.key in vocabulary.VALUE_NAMES]
     # Columns beside the value, such as limits and counts, must not stop the reading.
     if main and log.options.variable not in [column.name for column in candidates]:
@@ -59,6 +59,7 @@ def long_blocks(sheet: Sheet, times: pd.Index, keys: list[Column], log: Log) -> 
                     unit=measure or column.unit,
                     minor=column not in main if main else _is_fixed(values[:, j], sensors),
                     nodes=nodes,
+                    instruments=sheet.instruments,
                 )
             )
     return blocks
@@ -89,6 +90,11 @@ def _sensors(sheet: Sheet, keys: list[Column]) -> tuple[np.ndarray, list[str]]:
     return merged[codes], list(distinct)
 
 
+def _cleaned(column: Column) -> np.ndarray:
+    codes, cells = column.labels
+    return np.array([*map(clean_name, cells)], dtype=object)[codes]
+
+
 def _groups(
     parameter: Column | None, unit: Column | None, sensors: np.ndarray
 ) -> list[tuple[str, str, np.ndarray | slice]]:
@@ -99,7 +105,7 @@ def _groups(
         return [("", "", slice(None))]
     frame = pd.DataFrame(
         {
-            role: np.array(column.labels[1], dtype=object)[column.labels[0]] if column else ""
+            role: _cleaned(column) if column else ""
             for role, column in (("name", parameter), ("unit", unit))
         }
     )
@@ -111,6 +117,6 @@ def _groups(
         raise InputError(f"The file has more variables than the limit of {MAX_VARIABLES:,}.")
     names = [name for name, _ in groups]
     return [
-        (clean_name(name if names.count(name) == 1 else f"{name} ({measure})"), measure, rows)
+        (name if names.count(name) == 1 else f"{name} ({measure})".strip(), measure, rows)
         for (name, measure), rows in groups.items()
     ]

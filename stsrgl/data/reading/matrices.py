@@ -1,18 +1,14 @@
 """A matrix in a .mat, .npz or .npy file, with its mask, names and times where it has them."""
 
 import io
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from stsrgl.data.reading import sources
 from stsrgl.data.reading.options import NONE
 from stsrgl.data.reading.outcome import Ambiguous, Log, counted, listed, quoted
 from stsrgl.data.reading.sheet import Column, Sheet
-from stsrgl.data.reading.sources import damaged
+from stsrgl.data.reading.sources import converted, damaged
 from stsrgl.data.reading.vocabulary import is_time_name, name_key
 from stsrgl.errors import InputError
 from stsrgl.tables import check_size
@@ -39,13 +35,7 @@ def read_numpy(data: bytes, log: Log) -> Sheet:
 def read_matlab(data: bytes, log: Log) -> Sheet:
     if data.startswith(b"MATLAB 7.3"):
         raise InputError("MATLAB's 7.3 format cannot be read. Save the file with the -v7 option.")
-    program = Path(__file__).with_name("mat_to_npz.py")
-    command = [sys.executable, "-P", str(program), str(sources.MAX_UNPACKED_BYTES)]
-    with damaged("MATLAB file"):
-        converted = subprocess.run(command, input=data, capture_output=True, check=True).stdout
-    if converted[:1].isdigit():
-        sources.check_unpacked(int(converted))
-    return read_numpy(converted, log)
+    return read_numpy(converted("mat_to_npz.py", data, "MATLAB file"), log)
 
 
 def _as_sheet(arrays: Arrays, log: Log) -> Sheet:

@@ -12,6 +12,7 @@ from stsrgl.data.reading.delimited import ask_separator
 from stsrgl.data.reading.options import ReadOptions
 from stsrgl.data.reading.outcome import Ambiguous, Log, counted, listed, quoted
 from stsrgl.data.reading.sheet import Column, Sheet, blank_out
+from stsrgl.data.reading.vocabulary import FOOTNOTE
 
 ANY_TEXT = "text"
 
@@ -23,6 +24,7 @@ def _grammar(mark: str, thousands: str) -> str:
 
 _GRAMMARS = {"point": _grammar(".", ","), "comma": _grammar(",", ".")}
 _RESPELLINGS = {
+    rf"(\d) ?{FOOTNOTE}$": r"\1",
     r"^[−–]": "-",
     r"^([-+(]?)[$€£] ?": r"\1",
     r" ?(?:[%€]|°[CF]?)$": "",
@@ -62,6 +64,10 @@ class _Spellings:
     @property
     def words(self) -> np.ndarray:
         return np.flatnonzero(~(self.fits["point"] | self.fits["comma"]))
+
+    @property
+    def has_footnotes(self) -> bool:
+        return bool(pc.match_substring_regex(self.written, rf"\d ?{FOOTNOTE}$").true_count)
 
     @cached_property
     def proved_mark(self) -> str | None:
@@ -138,6 +144,9 @@ class Numerals:
                 values[:, j] = np.append(spelled.numbers(marks[column]), np.nan)[spelled.codes]
             values[self._unreadable(column, values[:, j]), j] = np.nan
             skipped.update(_cells_at(column, np.isnan(values[:, j])))
+        marked = [c.name for c in marks if c.plain is None and self._spellings(c).has_footnotes]
+        if marked:
+            self.log.note(f"Read the numbers in {listed(marked)} without their footnote marks.")
         if skipped:
             self.log.note(
                 f"Read {listed(skipped)} as missing: {counted(skipped.total(), 'cell')}.", "missing"

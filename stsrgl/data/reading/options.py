@@ -70,6 +70,11 @@ class ReadOptions(Declared):
         "The grid's step, such as 10min, 1h, 1D, B (business days) or MS (months). "
         "none keeps the rows as they are.",
     )
+    repeats: str | None = _option(
+        "Repeated times",
+        "What to make of a sensor's several readings in one time step.",
+        choices=("mean", "sum", "first", "last"),
+    )
     decimal: str | None = _option(
         "Decimal mark", "point reads 1,234.5 and comma reads 1.234,5.", choices=("point", "comma")
     )

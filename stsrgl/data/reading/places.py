@@ -10,16 +10,24 @@ from stsrgl.data.reading.numerals import ANY_TEXT, Numerals, lenient_numbers
 from stsrgl.data.reading.options import ReadOptions
 from stsrgl.data.reading.outcome import Log, listed, quoted
 from stsrgl.data.reading.sheet import Column, Sheet, clean_name
-from stsrgl.data.reading.vocabulary import PLACE_NAMES
+from stsrgl.data.reading.vocabulary import PLACE_NAMES, SENSOR_NAMES
 from stsrgl.errors import InputError
 
 _BOUNDS = {"latitude": 90, "longitude": 360, "x": np.inf, "y": np.inf}
 
 
 def lists_places(sheet: Sheet) -> bool:
-    """Whether a sheet is a list of sensors with their coordinates, and not readings."""
-    located = sheet.find(PLACE_NAMES["latitude"]) and sheet.find(PLACE_NAMES["longitude"])
-    return bool(located) and any(column.distinct == len(sheet.rows) for column in sheet.columns)
+    """Whether a sheet has coordinates, and a column that gives each row's sensor a name."""
+    axes = {role: sheet.find(PLACE_NAMES[role]) for role in _BOUNDS}
+    in_degrees = axes["latitude"] and axes["longitude"]
+    if not (in_degrees or (axes["x"] and axes["y"])):
+        return False
+    names = (*SENSOR_NAMES, *PLACE_NAMES["name"])
+    return any(
+        column.distinct == len(sheet.rows)
+        for column in sheet.columns[:50]
+        if column.kind == "text" or column.key in names or (in_degrees and column.is_whole)
+    )
 
 
 def places_of(
@@ -31,7 +39,7 @@ def places_of(
     """
     nodes = pd.DataFrame(index=pd.Index(names, dtype="str"))
     for role, keys in PLACE_NAMES.items():
-        if (column := sheet.find(keys)) is None or (role in ("x", "y") and not planar):
+        if (column := sheet.find(keys)) is None or (column.key in ("x", "y") and not planar):
             continue
         column = replace(column, cells=column.cells.take(rows))
         if role not in _BOUNDS:

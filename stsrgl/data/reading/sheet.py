@@ -21,6 +21,7 @@ MAX_FIELDS = 200_000_000
 # Room for the time, text and counter columns of a table at the limit of sensors.
 _OTHER_COLUMNS = 100
 _MARKERS = pa.array(sorted(MISSING_MARKERS))
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 _EMPTY = pa.scalar(None, pa.string())
 
 
@@ -39,8 +40,9 @@ def check_fields(rows: int, columns: int) -> None:
 
 
 def clean_name(name: str) -> str:
-    """Also takes off the apostrophe that keeps a spreadsheet from running a name as a formula."""
-    return re.sub(r"^'(?=\s*[-=+@])", "", unicodedata.normalize("NFC", name).strip()).strip()
+    """One spelling for names that look alike, without a spreadsheet's guard against formulas."""
+    visible = _INVISIBLE.sub("", unicodedata.normalize("NFC", name))
+    return re.sub(r"^' ?(?=[-=+@])", "", " ".join(visible.split()))
 
 
 def blank_out(cells: pa.Array, words: pa.Array) -> pa.Array:
@@ -172,11 +174,17 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """`rows` has each row's number in the file, for messages."""
+    """`rows` has each row's number in the file, for messages.
+
+    `leading` names the columns before the time, where the readings come after it. In an
+    `instruments` sheet, rows of one sensor and time are meant to be averaged.
+    """
 
     columns: list[Column]
     rows: np.ndarray
     separator: str = ""
+    leading: frozenset[str] = frozenset()
+    instruments: bool = False
 
     def take(self, kept: np.ndarray) -> "Sheet":
         if kept.all():

@@ -5,6 +5,8 @@ import gzip
 import io
 import lzma
 import re
+import subprocess
+import sys
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -18,13 +20,17 @@ from stsrgl.errors import InputError
 MAX_BYTES = 500_000_000
 MAX_UNPACKED_BYTES = 1_000_000_000
 MAX_FILES = 2_000
+RUN_MANIFEST = "run.json"
 
 _STREAMS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 _TABLE_NAME = re.compile(
-    r"(?!\.|readme|licen[sc]e).*\.(csv|tsv|tab|txt|dat|xls[xmb]?|ods|parquet|mat|np[yz]|gz|zip)",
+    r"(?!\.|readme|licen[sc]e).*\."
+    r"(csv|tsv|tab|txt|dat|xls[xmb]?|ods|(geo)?parquet|nc4?|dly|mat|np[yz]|gz|zip)",
     re.IGNORECASE,
 )
 _DEEPEST_NESTING = 3
+# A damaged file can send a format's library into an endless loop.
+_PATIENCE_SECONDS = 600
 
 
 @dataclass(frozen=True)
@@ -58,6 +64,22 @@ def check_unpacked(size: int) -> None:
             f"The data unpacks to more than the limit of {MAX_UNPACKED_BYTES / 1e6:,g} MB. "
             "Use a shorter period or fewer sensors."
         )
+
+
+def converted(program: str, data: bytes, kind: str) -> bytes:
+    """What one of this folder's programs makes of a file, in a process of its own."""
+    command = [sys.executable, "-P", str(Path(__file__).with_name(program))]
+    with damaged(kind):
+        output = subprocess.run(
+            [*command, str(MAX_UNPACKED_BYTES)],
+            input=data,
+            capture_output=True,
+            check=True,
+            timeout=_PATIENCE_SECONDS,
+        ).stdout
+    if output[:1].isdigit():
+        check_unpacked(int(output))
+    return output
 
 
 def _check_count(files: int) -> None:
@@ -136,6 +158,11 @@ class Unpacker:
         with damaged("zip file or workbook"), zipfile.ZipFile(io.BytesIO(file.data)) as archive:
             entries = [entry for entry in archive.infolist() if not entry.is_dir()]
             self._spend(sum(entry.file_size for entry in entries))
+            if RUN_MANIFEST in archive.namelist():
+                raise InputError(
+                    "This is a saved run, not a table. Open it on the Results page or with "
+                    "stsrgl.load, or give it to stsrgl fill as --model."
+                )
             if zipped_format(archive):
                 return [file]
             _check_count(len(entries) // 2)  # macOS adds a hidden file for each.

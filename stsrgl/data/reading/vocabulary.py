@@ -31,14 +31,22 @@ CLOCK = (
     r"(?P<hour>\d\d?)(?:[:.h]?(?P<minute>\d\d)(?:[:.]?(?P<second>\d\d(?:[.,]\d+)?))?)?"
     r" ?(?P<half>[ap]\.?m\.?)? ?(?P<zone>(?:utc|gmt)?[-+]\d\d?(?::?\d\d)?|z|[a-z]{3,4})?"
 )
+# A period, written as its start and its end or length, is timed by its start.
+_PERIOD_END = (
+    rf"(?:/| ?– ?| - | to )(?:(?:{'|'.join(_DATES)})(?:[t ,]+\d\d?:\d\d.*)?|\d\d?:\d\d.*|pt?\d\w+)"
+)
 STAMP = (
     r"(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-    rf"(?P<date>{'|'.join(_DATES)})(?:[t ,_:]+{CLOCK})?$"
+    rf"(?P<date>{'|'.join(_DATES)})(?:[t ,_:]+{CLOCK})?(?:{_PERIOD_END})?$"
 )
+# Marks that refer to a footnote, such as "estimated", and leave the number as it is.
+FOOTNOTE = "[*#†‡]+"
 
 _is_stamp = re.compile(STAMP).match
 _is_clock = re.compile(rf"(?i)(?=\d\d?(?::\d\d|\.\d\d\.\d\d| ?[ap]m)){CLOCK}").fullmatch
-_is_number = re.compile(r"[-+−(]?[$€£]?[.,]?\d[\d.,'’\s]*(?:[eE][-+]?\d+)?[-)%€]?").fullmatch
+_is_number = re.compile(
+    rf"[-+−(]?[$€£]?[.,]?\d[\d.,'’\s]*(?:[eE][-+]?\d+)?[-)%€]?(?:{FOOTNOTE})?"
+).fullmatch
 _is_unit = re.compile(
     r"(?i)[\[(].*[\])]|.*[°%µμ³²].*|[a-z]{1,4}/[a-z]{1,3}\^?\d?|units?|deg.{0,8}|pp[mbt]|[hk]pa"
     r"|mbar|(?-i:[mck]m)|kg|[km]wh?|volts|yyyy.*|dd.mm.*|hh:mm.*"
@@ -90,10 +98,10 @@ CALENDAR_NAMES = {
     "year": _words("year yr yyyy yy jahr annee ano anno"),
     "month": _words("month mo mon mm monat mois mes"),
     "day": _words("day dy dd tag jour dia"),
-    "hour": _words("hour hr hh stunde"),
+    "hour": _words("hour hr hh stunde hhmm hrmin hourminute"),
     "minute": _words("minute min mn mm"),
     "second": _words("second sec ss"),
-    "dayofyear": _words("doy dayofyear yday julianday"),
+    "dayofyear": _words("doy dayofyear yday jday julianday"),
     "other": _words("week weekday dayofweek quarter"),
 }
 # Shorter ones, such as min and sec, could as well name a series.
@@ -111,13 +119,17 @@ SENSOR_NAMES = _words(
     "sensor stationid stationsid station stationcode stn siteid site sitecode location "
     "locationname locationid sensorid sensorname node nodeid device deviceid logger loggerid "
     "meter meterid ticker symbol series seriesid uniqueid stationname sitename"
+) + tuple(
+    thing + number
+    for thing in _words("station site stn sta gauge gage well buoy sensor logger device meter wban")
+    for number in _words("id no nr num number code")
 )
 PARAMETER_NAMES = _words(
     "parameter parametername variable pollutant element datatype metric measurand quantity"
 )
 VALUE_NAMES = _words("value values reading measurement concentration result wert valeur valor")
 UNIT_NAMES = _words("unit units unitsofmeasure uom")
-NOTE_NAMES = _words("note notes comment comments remark remarks")
+NOTE_NAMES = _words("note notes comment comments remark remarks event events")
 PLACE_NAMES = {
     "latitude": _words("latitude lat sitelatitude stationlatitude coordinateslatitude breite"),
     "longitude": _words(
@@ -130,4 +142,5 @@ PLACE_NAMES = {
 }
 POSITION_NAMES = {*PLACE_NAMES["latitude"], *PLACE_NAMES["longitude"], "elevation", "altitude"}
 
+is_comment = re.compile(r"[#%!](?:$|[ \t])|##|%%|//|```").match
 is_flag_name = re.compile(r"(?i)(?:^|[\W_])(?:q?flags?|qc|qa|qn_\d+|attributes)$").search

@@ -1,7 +1,5 @@
 """Tables with a column per sensor, or with a row per sensor."""
 
-from collections import defaultdict
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -11,15 +9,16 @@ from stsrgl.data.reading.block import Block
 from stsrgl.data.reading.numerals import Numerals
 from stsrgl.data.reading.outcome import Log, listed
 from stsrgl.data.reading.places import places_of
+from stsrgl.data.reading.row_times import read_times
+from stsrgl.data.reading.series_columns import series_columns
 from stsrgl.data.reading.sheet import Column, Sheet, clean_name
-from stsrgl.data.reading.time_columns import read_times
 from stsrgl.errors import InputError
 from stsrgl.tables import check_size
 
 
 def wide_block(sheet: Sheet, times: pd.Index, log: Log) -> Block:
     numerals = Numerals(sheet, log)
-    series = series_columns(sheet, numerals, log)
+    series = series_columns(sheet, times, numerals, log)
     if counting := [column.name for column in series if column.counts_rows]:
         log.note(
             f"Kept {listed(counting)} as readings, though rising by 1 a row.", "ignore_columns"
@@ -35,50 +34,6 @@ def wide_block(sheet: Sheet, times: pd.Index, log: Log) -> Block:
     )
 
 
-def series_columns(sheet: Sheet, numerals: Numerals, log: Log) -> list[Column]:
-    """The columns that hold readings. Says which were left out, and why."""
-    left_out, series = defaultdict(list), []
-    for column in sheet.columns:
-        wanted = column.name in (log.options.keep_columns or ()) and column.kind != "date"
-        if not wanted and (reason := _not_a_series(column, numerals)):
-            left_out[reason].append(column.name or "the first column")
-        else:
-            series.append(column)
-    for reason, names in left_out.items():
-        log.note(f"Left out {listed(names)}: {reason}.", "keep_columns", names)
-    if not series:
-        raise InputError(
-            "Found no column of numbers to read"
-            + "".join(f"; {listed(names)}: {reason}" for reason, names in left_out.items())
-            + "."
-        )
-    return series
-
-
-def _not_a_series(column: Column, numerals: Numerals) -> str | None:
-    """Numbers are left out only where both the name and the values say so."""
-    if column.kind in ("date", "clock"):
-        return "times, not readings"
-    if not numerals.is_numeric(column) or (column.is_empty and column.key in vocabulary.NOTE_NAMES):
-        return "text, not readings"
-    if vocabulary.is_flag_name(column.name) and (column.is_whole or column.is_empty):
-        return "quality flags, not readings"
-    if column.key in vocabulary.POSITION_NAMES and column.distinct <= 2:
-        return "a position, not readings"
-    if column.plain is None or len(column.plain) < 2:
-        return None
-    if column.key in vocabulary.CALENDAR_WORDS and column.is_whole:
-        return "part of the date, not readings"
-    if vocabulary.is_time_name(column.name) and (np.diff(column.plain) >= 0).all():
-        return "times, not readings"
-    if column.key in vocabulary.COUNTER_NAMES and column.is_whole:
-        steps = np.diff(column.plain)
-        in_order = column.key in ("", "id", "index", "record") and (steps > 0).all()
-        if in_order or max((steps == 1).mean(), (steps == -1).mean()) > 0.7:
-            return "a row counter, not readings"
-    return None
-
-
 def dated_columns(sheet: Sheet) -> list[Column]:
     """The columns whose names are dates or years, if the sheet has a row per sensor."""
     dated = [column for column in sheet.columns if vocabulary.cell_kind(column.name) == "date"]
@@ -92,7 +47,7 @@ def transposed_block(sheet: Sheet, log: Log) -> Block:
     sheet = sheet.take(sheet.filled_cells() > 0)
     numerals = Numerals(sheet, log)
     dated = dated_columns(sheet)
-    steps = dated or series_columns(sheet, numerals, log)
+    steps = dated or series_columns(sheet, None, numerals, log)
     check_size(len(steps), len(sheet.rows))
     times: pd.Index = pd.RangeIndex(len(steps))
     if dated:

@@ -1,8 +1,12 @@
 import bz2
 import gzip
+import json
+import struct
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
 import pytest
 from scipy.io import savemat
 
@@ -14,6 +18,7 @@ from tests.data.reading.made_files import (
     columns_of,
     network,
     opened,
+    upload,
     written,
     zipped,
 )
@@ -121,3 +126,42 @@ def test_pickled_arrays_are_never_loaded(tmp_path):
     with pytest.raises(InputError, match="no matrix"):
         opened(written(np.savez, data=np.array([[Marker()]])))
     assert not (tmp_path / "ran").exists()
+
+
+POINTS = {"Zürich": (8.5, 47.5), "007": (7.0, 50.0), "São Paulo": (-46.5, -23.5)}
+
+
+def geoparquet(rows, shapes, **about):
+    geo = {"primary_column": "geometry", "columns": {"geometry": {"encoding": "WKB", **about}}}
+    table = pa.Table.from_pandas(rows, preserve_index=False).append_column("geometry", [shapes])
+    table = table.replace_schema_metadata({"geo": json.dumps(geo)})
+    return written(lambda file: pyarrow.parquet.write_table(table, file))
+
+
+@pytest.mark.parametrize(
+    ("shape", "about", "axes"),
+    [
+        (lambda x, y: struct.pack("<BIdd", 1, 1, x, y), {}, ["longitude", "latitude"]),
+        (lambda x, y: struct.pack(">BIddd", 0, 1001, x, y, 9), {}, ["longitude", "latitude"]),
+        (lambda x, y: {"x": x, "y": y}, {"encoding": "point"}, ["longitude", "latitude"]),
+        (
+            lambda *xy: struct.pack("<BIdd", 1, 1, *xy),
+            {"crs": {"type": "ProjectedCRS"}},
+            ["x", "y"],
+        ),
+    ],
+)
+def test_the_points_of_a_geoparquet_file_are_coordinates(shape, about, axes):
+    rows = as_long(TABLE)
+    inside = opened(geoparquet(rows, [shape(*POINTS[name]) for name in rows["sensor"]], **about))
+    places = geoparquet(
+        pd.DataFrame({"id": [*POINTS]}), [shape(*p) for p in POINTS.values()], **about
+    )
+    for reading in (inside, opened(TABLE.to_csv(), coordinates=upload(places))):
+        assert_same(reading.values, TABLE)
+        assert reading.dataset.nodes.loc["São Paulo", axes].tolist() == [-46.5, -23.5]
+
+
+def test_other_shapes_are_left_out():
+    line = struct.pack("<BII4d", 1, 2, 2, 8.1, 47.3, 8.2, 47.4)
+    assert_same(opened(geoparquet(TABLE.reset_index(), [line] * len(TABLE))).values, TABLE)
