@@ -9,6 +9,7 @@ from stsrgl.data.damage import Damaged
 from stsrgl.data.dataset import Dataset
 from stsrgl.problem import Array
 from stsrgl.result import Fit
+from stsrgl.solvers.algebra import laplacian_of, weights_of
 
 # "relative" scores the links between sensors, without those under 5% of the largest. "paper" is
 # the authors' rule: L loses its weights under 0.05 at trace n, and A's self-loops count as links.
@@ -47,13 +48,13 @@ def f_score(true_edges: Array, found_edges: Array) -> float:
 
 def scored_laplacian(laplacian: Array, rule: Rule | None = "relative") -> Array:
     """A Laplacian at trace n, with the weights that `rule` counts as absent removed."""
-    weights = np.diag(np.diag(laplacian)) - laplacian
+    weights = weights_of(laplacian)
     if weights.any():
         weights = weights * len(weights) / np.abs(weights).sum()
     if rule is not None:
         cut = _CUT if rule == "paper" else _CUT * np.abs(weights).max()
         weights = weights * (np.abs(weights) >= cut)
-    return np.diag(weights.sum(axis=1)) - weights
+    return laplacian_of(weights)
 
 
 def scored_transition(transition: Array, rule: Rule = "relative", cut: float = _CUT) -> Array:

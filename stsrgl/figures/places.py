@@ -41,6 +41,11 @@ def located(sensors: pd.Index, nodes: pd.DataFrame | None) -> Places | None:
     return None
 
 
+def ring(count: int) -> Places:
+    angle = 2 * np.pi * np.arange(count) / count
+    return Places(np.column_stack([np.sin(angle), np.cos(angle)]))
+
+
 def _completed(points: Array, known: Array) -> Array:
     """Sensors without coordinates go in a row below the others."""
     low, size = points[known].min(axis=0), np.ptp(points[known], axis=0).max()
@@ -63,8 +68,7 @@ def _on_map(points: Array, known: Array) -> Places:
 def _laid_out(matrix: Array) -> Array:
     count = len(matrix)
     if count < 5:
-        angle = 2 * np.pi * np.arange(count) / count
-        return np.column_stack([np.sin(angle), np.cos(angle)])
+        return ring(count).points
     weights = np.nan_to_num(np.abs(matrix))
     np.fill_diagonal(weights, 0)
     cut = np.sort(weights, axis=1)[:, [-min(_NEIGHBOURS, count - 1)]]

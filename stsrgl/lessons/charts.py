@@ -15,7 +15,7 @@ from stsrgl.figures.theme import Spec
 from stsrgl.lessons.demo import Demo
 from stsrgl.problem import Array
 
-Panel = tuple[str, go.Figure]
+Titled = tuple[str, go.Figure]
 FONT = 16
 
 
@@ -23,13 +23,7 @@ def places_of(demo: Demo) -> Places:
     return place(demo.fit.laplacian, demo.dataset.nodes)
 
 
-def edges_panel(demo: Demo, places: Places, height: int, per_node: int | None = 3) -> Panel:
-    laplacian, nodes = demo.fit.laplacian, demo.dataset.nodes
-    figure = graphs.undirected_figure(laplacian, nodes, places=places, per_node=per_node)
-    return "**Moving together**: the edges of $L$", _enlarged_network(figure, demo, height)
-
-
-def arrows_panel(demo: Demo, places: Places, height: int, per_node: int | None = 2) -> Panel:
+def arrows_panel(demo: Demo, places: Places, height: int, per_node: int | None = 2) -> Titled:
     transition, nodes = demo.fit.transition, demo.dataset.nodes
     figure = graphs.directed_figure(transition, nodes, places=places, per_node=per_node)
     return "**Who leads whom**: the arrows of $A$", _enlarged_network(figure, demo, height)
@@ -37,13 +31,13 @@ def arrows_panel(demo: Demo, places: Places, height: int, per_node: int | None =
 
 def both_graphs(
     demo: Demo, height: int, places: Places | None = None, every: bool = False
-) -> tuple[Panel, Panel]:
+) -> tuple[Titled, Titled]:
     """Each node's strongest links, or `every` one."""
-    places = places or places_of(demo)
-    return (
-        edges_panel(demo, places, height, None if every else 3),
-        arrows_panel(demo, places, height, None if every else 2),
-    )
+    places, nodes = places or places_of(demo), demo.dataset.nodes
+    to_edges, to_arrows = (None, None) if every else (3, 2)
+    figure = graphs.undirected_figure(demo.fit.laplacian, nodes, places=places, per_node=to_edges)
+    edges = "**Moving together**: the edges of $L$", _enlarged_network(figure, demo, height)
+    return edges, arrows_panel(demo, places, height, to_arrows)
 
 
 def series_of(demo: Demo, sensor: Hashable, rows: tuple[int, int], height: int) -> go.Figure:
@@ -63,11 +57,6 @@ def series_of(demo: Demo, sensor: Hashable, rows: tuple[int, int], height: int) 
         xaxis={"range": list(span), "nticks": 5, "tickformat": dates}, margin={"t": 30}
     )
     return _enlarged(figure, height).update_layout(legend={"x": 0, "xanchor": "left"})
-
-
-def ring(count: int) -> Places:
-    angle = 2 * np.pi * np.arange(count) / count
-    return Places(np.column_stack([np.sin(angle), np.cos(angle)]))
 
 
 def marked_figure(

@@ -13,7 +13,7 @@ from stsrgl.data.damage import Damage, Damaged
 from stsrgl.data.dataset import Dataset
 from stsrgl.data.samples import sample
 from stsrgl.data.synthetic import Synthetic, generate
-from stsrgl.experiments.scores import f_score, hidden_error, scored_laplacian
+from stsrgl.experiments.scores import hidden_error, scored_laplacian
 from stsrgl.problem import Array
 from stsrgl.result import Fit
 from stsrgl.scene import NO_DAMAGE, SYNTHETIC, Scene
@@ -48,7 +48,6 @@ class EdgeMarks:
     found: int
     missed: int
     false: int
-    f_score: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,9 +104,8 @@ class Demo:
     @cached_property
     def marks(self) -> EdgeMarks:
         true, learned = (np.triu(each, 1) != 0 for each in (self.true_weights, self.clear_weights))
-        counts = (int(each.sum()) for each in (true & learned, true & ~learned, learned & ~true))
-        found, missed, false = counts
-        return EdgeMarks(found, missed, false, f_score(true, learned))
+        kinds = true & learned, true & ~learned, learned & ~true
+        return EdgeMarks(*(int(each.sum()) for each in kinds))
 
 
 def scene_on(

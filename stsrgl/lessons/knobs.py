@@ -13,11 +13,9 @@ from stsrgl.data.damage import Damage
 from stsrgl.data.synthetic import Synthetic
 from stsrgl.lessons.board import Board
 from stsrgl.lessons.charts import (
-    Panel,
-    arrows_panel,
+    Titled,
+    both_graphs,
     curves_figure,
-    edges_panel,
-    places_of,
     series_of,
 )
 from stsrgl.lessons.demo import Demo, Stepwise, run_all, scene_on, tuned
@@ -131,7 +129,7 @@ def show(board: Board) -> None:
     demo = result.demos[value]
     board.report(findings(result, value))
 
-    def along(title: str, measured: Callable[[Demo], float]) -> Panel:
+    def along(title: str, measured: Callable[[Demo], float]) -> Titled:
         curve = pd.Series({at: measured(each) for at, each in result.demos.items()})
         figure = curves_figure({title: curve}, knob.symbol, 200, at=value, log_x=True)
         return f"**{title}**", figure.update_yaxes(rangemode="tozero")
@@ -141,24 +139,19 @@ def show(board: Board) -> None:
     board.link(demo.repeatable)
 
 
-def _pictures(result: Sweep, value: float) -> list[Panel]:
+def _pictures(result: Sweep, value: float) -> list[Titled]:
     demo = result.demos[value]
     if result.name == "noise":
         sensor = demo.dataset.values.columns[0]
-        return [
-            (
-                "**One sensor's** signal, through its readings and fills",
-                series_of(demo, sensor, (0, 60), _HEIGHT),
-            )
-        ]
+        title = "**One sensor's** signal, through its readings and fills"
+        return [(title, series_of(demo, sensor, (0, 60), _HEIGHT))]
     if result.name == "tau":
         paths = {
             f"τ = {tau:g}": result.demos[tau].fit.history.set_index("iteration")["objective"]
             for tau in (value, min(result.demos))
         }
         return [("**The objective** on its way down", curves_figure(paths, "iteration", _HEIGHT))]
-    places = places_of(demo)
-    return [panel(demo, places, _HEIGHT, None) for panel in (edges_panel, arrows_panel)]
+    return [*both_graphs(demo, _HEIGHT, every=True)]
 
 
 def findings(result: Sweep, value: float) -> str:

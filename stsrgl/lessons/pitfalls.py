@@ -10,19 +10,9 @@ from stsrgl.data.damage import Damage
 from stsrgl.data.synthetic import Synthetic
 from stsrgl.experiments.scores import hidden_error, interpolated
 from stsrgl.figures import theme
-from stsrgl.figures.places import Places, place
+from stsrgl.figures.places import Places, place, ring
+from stsrgl.lessons import charts
 from stsrgl.lessons.board import METHOD_NAMES, Board
-from stsrgl.lessons.charts import (
-    FONT,
-    arrows_panel,
-    both_graphs,
-    bowed,
-    marked_figure,
-    places_of,
-    ring,
-    series_of,
-    xy,
-)
 from stsrgl.lessons.demo import (
     MIDWEST,
     STATIONS,
@@ -95,7 +85,7 @@ def _noise(board: Board) -> None:
     board.report(noise_findings(demos))
     circle = ring(NOISE_SENSORS)
     for method, demo in demos.items():
-        edges, arrows = (figure for _, figure in both_graphs(demo, 215, circle, every=True))
+        edges, arrows = (figure for _, figure in charts.both_graphs(demo, 215, circle, every=True))
         name = METHOD_NAMES[method]
         board.row((f"**{name}**: edges", edges), (f"**{name}**: arrows", arrows))
     _links(board, demos)
@@ -149,8 +139,8 @@ def _driver(board: Board) -> None:
     places = place(seen.dataset.laplacian)
     others = Places(places.points[seen.dataset.values.columns != result.hub])
     board.row(
-        (f"**With the hub** {result.hub}", marked_figure(seen, places, 380)),
-        ("**Without it**", marked_figure(unseen, others, 380, frame=places)),
+        (f"**With the hub** {result.hub}", charts.marked_figure(seen, places, 380)),
+        ("**Without it**", charts.marked_figure(unseen, others, 380, frame=places)),
     )
     board.link(seen.repeatable, "Open with the hub in Explore")
     board.link(unseen.repeatable, "Open without it in Explore")
@@ -189,7 +179,7 @@ def _steps(board: Board) -> None:
     board.report(steps_findings(demos))
     board.row(
         *(
-            (f"**{METHOD_NAMES[method]}**", marked_figure(demo, places_of(demo), 380))
+            (f"**{METHOD_NAMES[method]}**", charts.marked_figure(demo, charts.places_of(demo), 380))
             for method, demo in demos.items()
         )
     )
@@ -251,7 +241,7 @@ def _blackout(board: Board) -> None:
     rows = max(result.rows[0] - _MARGIN_DAYS, 0), min(result.rows[-1] + _MARGIN_DAYS, last)
     for method, demo in result.demos.items():
         title = f"**{METHOD_NAMES[method]}** at {MIDWEST[_STATION]}, °C"
-        board.row((title, series_of(demo, _STATION, rows, 205)))
+        board.row((title, charts.series_of(demo, _STATION, rows, 205)))
     _links(board, result.demos)
     board.credit(demo.dataset)
 
@@ -308,8 +298,8 @@ def _causes(board: Board) -> None:
         return
     board.report(causes_findings(leads[: removed + 1]))
     lead = leads[removed]
-    places, sensors = places_of(lead.demo), lead.demo.scene.sensors
-    title, figure = arrows_panel(lead.demo, places, 380)
+    places, sensors = charts.places_of(lead.demo), lead.demo.scene.sensors
+    title, figure = charts.arrows_panel(lead.demo, places, 380)
     if lead.leader:
         ends = places.points[[sensors.index(lead.leader), sensors.index(lead.follower)]]
         _with_arrow(figure, ends, f"{lead.weight:.2f}")
@@ -349,16 +339,16 @@ def _links(board: Board, demos: dict[str, Demo]) -> None:
 
 def _with_arrow(figure: go.Figure, ends: Array, label: str) -> None:
     """Pick out one arrow, from the first of two points to the second."""
-    path = bowed(ends[:1], ends[1:])[:-1]
+    path = charts.bowed(ends[:1], ends[1:])[:-1]
     head = {"symbol": "arrow", "angleref": "previous", "standoff": 7, "size": [0] * 6 + [22]}
     figure.add_scatter(
-        **xy(path),
+        **charts.xy(path),
         mode="lines+markers+text",
         line={"color": theme.PINK, "width": 5, "shape": "spline"},
         marker={**head, "opacity": 1, "line": {"width": 0}},
         text=["", "", "", f"<b>{label}</b>"],
         textposition="top center",
-        textfont={"size": FONT + 2, "color": theme.PINK},
+        textfont={"size": charts.FONT + 2, "color": theme.PINK},
         hoverinfo="skip",
         showlegend=False,
     )

@@ -11,9 +11,9 @@ from scipy.sparse.csgraph import connected_components
 from stsrgl.api import configure
 from stsrgl.data.synthetic import FAMILIES, Synthetic
 from stsrgl.figures import graphs, theme
-from stsrgl.figures.places import Places
+from stsrgl.figures.places import Places, ring
 from stsrgl.lessons.board import Board
-from stsrgl.lessons.charts import blank, ring, xy
+from stsrgl.lessons.charts import blank, xy
 from stsrgl.lessons.demo import Stepwise, scene_on
 from stsrgl.lessons.phrases import counted
 from stsrgl.problem import Array

@@ -14,12 +14,7 @@ from stsrgl.figures import graphs, theme
 from stsrgl.figures.graphs import sensor_names
 from stsrgl.figures.places import Places
 from stsrgl.lessons.board import METHOD_NAMES, Board
-from stsrgl.lessons.charts import (
-    arrows_panel,
-    blank,
-    places_of,
-    xy,
-)
+from stsrgl.lessons.charts import arrows_panel, blank, places_of, xy
 from stsrgl.lessons.demo import (
     STATIONS,
     Demo,

@@ -18,9 +18,9 @@ def iteration_limit(default: int) -> Any:
     return setting(default, "Iteration limit", meaning, low=1, high=10_000, span=span)
 
 
-def tolerance(default: float) -> Any:
+def tolerance(default: float, until: str = "every block changes by less than") -> Any:
     """Declare a method's `tol`."""
-    meaning = "Stop once every block changes by less than this share."
+    meaning = f"Stop once {until} this share."
     return setting(
         default, "Tolerance", meaning, low=0, high=1, span=(1e-8, 0.1), log=True, advanced=True
     )

@@ -97,18 +97,9 @@ def _figure(points: Points, setting: Setting, now: float) -> go.Figure:
             "anchor": axes[-1][0],
             "dtick": 1 if setting.log and np.ptp(ends) >= 2 else None,
         },
-        shapes=[
-            {
-                "type": "line",
-                "x0": now,
-                "x1": now,
-                "yref": "paper",
-                "y0": 0,
-                "y1": 1,
-                "line": {"color": theme.GREY, "dash": "dot", "width": 1.2},
-            }
-        ],
     )
+    cursor = {"color": theme.GREY, "dash": "dot", "width": 1.2}
+    figure.add_shape(type="line", x0=now, x1=now, yref="paper", y0=0, y1=1, line=cursor)
     for (title, curves), (axis, key, domain) in zip(panels.items(), axes, strict=True):
         for (score, (name, colour)), symbol in zip(
             curves.items(), ("circle", "diamond"), strict=False

@@ -40,7 +40,6 @@ def stage(dataset: Dataset) -> Spec:
             "selected": theme.PINK,
             "neighbour": theme.ORANGE,
             "leader": theme.GREEN,
-            "positive": theme.POSITIVE,
             "negative": theme.NEGATIVE,
             "quiet": theme.GREY,
         },

@@ -12,6 +12,7 @@ from stsrgl.methods.rivals.similarity import NEIGHBOUR_GRID, NeighbourSettings, 
 from stsrgl.methods.rivals.sources import BOOK, GAPS
 from stsrgl.problem import Array, Method, Problem, Snapshot
 from stsrgl.settings import Settings, setting
+from stsrgl.solvers.algebra import outer_roots
 from stsrgl.solvers.glasso import precision_steps
 
 
@@ -76,8 +77,8 @@ def _run_correlation(problem: Problem, settings: NeighbourSettings) -> Iterator[
 def _run_partial(problem: Problem, settings: PartialSettings) -> Iterator[Snapshot]:
     correlations = _correlations(accepted(problem, fewest_steps=3))
     inverse = np.linalg.inv(correlations + settings.shrinkage * np.eye(len(correlations)))
-    precision, spread = (inverse + inverse.T) / 2, np.sqrt(np.diag(inverse))
-    partial = -precision / np.outer(spread, spread)
+    precision = (inverse + inverse.T) / 2
+    partial = -precision / outer_roots(inverse)
     yield finished_graph(_strongest(partial, settings.neighbours), precision)
 
 

@@ -1,7 +1,8 @@
 """Smooth-signal graphs that clean the signal as they learn: Dong's model and GL-LRSS."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -100,18 +101,9 @@ def _lrss(Y: Array, settings: LrssSettings) -> Iterator[Snapshot]:
         yield Snapshot(iteration, laplacian=L, objective=objective, changes={"laplacian": change})
 
 
-def _complete(problem: Problem) -> Array:
-    return mean_filled(accepted(problem, sensors=500, cells=2_000_000))
-
-
-def _run_denoising(problem: Problem, settings: DenoisingSettings) -> Iterator[Snapshot]:
-    Y = _complete(problem)
-    return until_settled(_denoising(Y, settings), settings.max_iter, settings.tol)
-
-
-def _run_lrss(problem: Problem, settings: LrssSettings) -> Iterator[Snapshot]:
-    Y = _complete(problem)
-    return until_settled(_lrss(Y, settings), settings.max_iter, settings.tol)
+def _run(steps: Callable, problem: Problem, settings: DenoisingSettings) -> Iterator[Snapshot]:
+    Y = mean_filled(accepted(problem, sensors=500, cells=2_000_000))
+    return until_settled(steps(Y, settings), settings.max_iter, settings.tol)
 
 
 _SET_BY = "β is set to give each node about the chosen number of edges in the first round."
@@ -128,7 +120,7 @@ SMOOTH_DENOISING = Method(
     f"{BOOK}, after Dong, Thanou, Frossard and Vandergheynst, ICASSP, 2015",
     ("signal", "laplacian"),
     DenoisingSettings("smooth-denoising"),
-    _run_denoising,
+    partial(_run, _denoising),
     tuning=_GRID,
 )
 GL_LRSS = Method(
@@ -146,6 +138,6 @@ GL_LRSS = Method(
     "over Networks, 2020",
     ("laplacian",),
     LrssSettings("gl-lrss"),
-    _run_lrss,
+    partial(_run, _lrss),
     tuning={**_GRID, "gamma": (0.0, 0.03, 0.1, 0.5, 1.5)},
 )

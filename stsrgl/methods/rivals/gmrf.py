@@ -192,17 +192,15 @@ NGL = Method(
     _run_ngl,
     tuning={"alpha": (0.0, 0.01, 0.03, 0.1, 0.2, 0.5, 1.0, 2.0, 5.0)},
 )
-LAPLACIAN_GLASSO = Method(
-    "Laplacian GLASSO (ℓ1)",
-    "Graphical models",
-    "GLASSO with the precision matrix held to be a Laplacian, which is CGL's problem. Raising "
-    f"the penalty makes the graph denser, not sparser. The graph is always connected. {GAPS}",
-    _LASSO,
-    f"{BOOK}, problem (5.6)",
-    ("laplacian",),
-    LassoSettings("laplacian-glasso"),
-    run_lasso,
-    tuning=_LASSO_GRID,
+LAPLACIAN_GLASSO = replace(
+    CGL,
+    title="Laplacian GLASSO (ℓ1)",
+    family="Graphical models",
+    description="GLASSO with the precision matrix held to be a Laplacian, which is CGL's problem. "
+    "Raising the penalty makes the graph denser, not sparser. The graph is always "
+    f"connected. {GAPS}",
+    citation=f"{BOOK}, problem (5.6)",
+    defaults=LassoSettings("laplacian-glasso"),
 )
 SPARSE_GMRF = Method(
     "Sparse GMRF (reweighted ℓ1)",

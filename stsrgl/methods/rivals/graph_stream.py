@@ -2,21 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
 import numpy as np
 
+from stsrgl.methods.iterative import tolerance
 from stsrgl.problem import Array, Snapshot
-from stsrgl.settings import setting
 from stsrgl.solvers.algebra import laplacian_of, relative_change
 
-
-def optimality_tolerance(default: float) -> Any:
-    """Declare the `tol` of a method that can measure how far it is from optimal."""
-    meaning = "Stop once the optimality conditions hold to within this share."
-    return setting(
-        default, "Tolerance", meaning, low=0, high=1, span=(1e-8, 0.1), log=True, advanced=True
-    )
+# The `tol` of a method that can measure how far it is from optimal.
+optimality_tolerance = partial(tolerance, until="the optimality conditions hold to within")
 
 
 def until_optimal(

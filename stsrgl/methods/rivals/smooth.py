@@ -64,6 +64,7 @@ def _run_adjacency(problem: Problem, settings: NeighbourSettings) -> Iterator[Sn
 
 
 _SET_BY = "is set from the distances, to give each node about the chosen number of edges."
+_VARIATION = r"\min_{W \in \mathcal{W}}\; \tfrac12 \operatorname{tr}(WZ) + \gamma \|W\|_F^2"
 
 GSP_LOG = Method(
     "GSP-Log",
@@ -102,32 +103,26 @@ SMOOTH_LAPLACIAN = replace(
     citation=f"{BOOK}, problem (5.3)",
     defaults=SmoothSettings("smooth-laplacian"),
 )
-SMOOTH_ADJACENCY = Method(
-    "Smooth signals, adjacency form",
-    "Smooth signals",
-    "The edge weights on which the signals vary least. Their total is fixed, since the empty "
-    "graph would otherwise win. Nothing controls the degrees, so weight falls off linearly with "
-    f"squared distance, and outlying nodes get no edge. γ {_SET_BY} {GAPS}",
-    r"\min_{W \in \mathcal{W}}\; \tfrac12 \operatorname{tr}(WZ) + \gamma \|W\|_F^2, "
-    r"\quad \|W\|_1 = n",
-    f"{BOOK}, problem (5.4)",
-    ("laplacian",),
-    NeighbourSettings("smooth-adjacency"),
-    _run_adjacency,
-    tuning=NEIGHBOUR_GRID,
+SMOOTH_ADJACENCY = replace(
+    SMOOTH_LAPLACIAN,
+    title="Smooth signals, adjacency form",
+    description="The edge weights on which the signals vary least. Their total is fixed, since the "
+    "empty graph would otherwise win. Nothing controls the degrees, so weight falls off linearly "
+    f"with squared distance, and outlying nodes get no edge. γ {_SET_BY} {GAPS}",
+    equation=rf"{_VARIATION}, \quad \|W\|_1 = n",
+    citation=f"{BOOK}, problem (5.4)",
+    defaults=NeighbourSettings("smooth-adjacency"),
+    run=_run_adjacency,
 )
-FIXED_DEGREES = Method(
-    "Smooth signals, fixed degrees",
-    "Smooth signals",
-    "Every node shares one unit of weight among its closest nodes. The weights are symmetric, as "
-    f"in the book. γ {_SET_BY} {GAPS}",
-    r"\min_{W \in \mathcal{W}}\; \tfrac12 \operatorname{tr}(WZ) + \gamma \|W\|_F^2, "
-    r"\quad W \mathbf{1} = \mathbf{1}",
-    f"{BOOK}, after Nie, Wang, Jordan and Huang, AAAI, 2016",
-    ("laplacian",),
-    SmoothSettings("fixed-degrees"),
-    partial(_run, solver=_fixed),
-    tuning=NEIGHBOUR_GRID,
+FIXED_DEGREES = replace(
+    SMOOTH_LAPLACIAN,
+    title="Smooth signals, fixed degrees",
+    description="Every node shares one unit of weight among its closest nodes. The weights are "
+    f"symmetric, as in the book. γ {_SET_BY} {GAPS}",
+    equation=rf"{_VARIATION}, \quad W \mathbf{{1}} = \mathbf{{1}}",
+    citation=f"{BOOK}, after Nie, Wang, Jordan and Huang, AAAI, 2016",
+    defaults=SmoothSettings("fixed-degrees"),
+    run=partial(_run, solver=_fixed),
 )
 LOG_DEGREES = replace(
     GSP_LOG,

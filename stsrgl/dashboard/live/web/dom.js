@@ -7,6 +7,12 @@ export function element(tag, properties, ...children) {
   return made;
 }
 
+/** Add a script or a style sheet. @type {(tag: string, properties: object) => Promise<unknown>} */
+export const load = (tag, properties) =>
+  new Promise((onload, onerror) =>
+    document.head.append(element(tag, { ...properties, onload, onerror })),
+  );
+
 export const buttonsOf = (/** @type {HTMLElement} */ group) => group.querySelectorAll("button");
 
 /** @type {(group: HTMLElement, value: string | null) => void} */

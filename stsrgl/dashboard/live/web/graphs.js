@@ -30,22 +30,16 @@ export function drawGraphs(view) {
   const isField = picture.view === "field";
   const { graphs } = frame;
   if (graphs === undefined) return;
+  const { selected, perNode, zoom, muted, size, wishes } = view;
+  const looks = [stage, selected, perNode, zoom, muted, size, wishes.sensors.join()];
   [dom.left, dom.right].forEach((target, side) => {
     const title = dom.pair.querySelectorAll("h3")[side];
     const caption = dom.pair.querySelectorAll("figcaption")[side];
     const canvas = dom.pair.querySelectorAll("canvas")[side];
     const graph = isField ? picture.field : graphs[side];
     const moment = isField ? view.time.at : side && view.pulse.playing && view.pulse.at;
-    const looks = [
-      view.selected,
-      view.perNode,
-      view.zoom,
-      view.muted,
-      view.wishes.sensors.join(),
-      picture.sources,
-      !graph && view.running,
-    ];
-    if (!changed(canvas, graph, moment, picture.view, stage, view.size, ...looks)) return;
+    const waiting = !graph && view.running;
+    if (!changed(canvas, graph, moment, waiting, picture.view, picture.sources, ...looks)) return;
 
     const range = view.zoom ?? { x: stage.plane.xaxis.range, y: stage.plane.yaxis.range };
     const drawing = panel(view, graph, side);
@@ -53,11 +47,8 @@ export function drawGraphs(view) {
     if (changed(target, drawing.traces, stage, view.zoom, view.size)) {
       plot(target, stage, drawing.traces, drawing.layout ?? plane(stage, range, side), events(view));
     }
-    const ring = () => ({
-      colour: stage.colours.selected,
-      size: stage.size * (isField ? 1.9 : 1) + 9,
-      outline: 2.5,
-    });
+    const wider = stage.size * (isField ? 1.9 : 1) + 9;
+    const ring = () => ({ colour: stage.colours.selected, size: wider, outline: 2.5 });
     if (onPlane) {
       const marks = [...(drawing.marks ?? []), ...marksOn(view.wishes.sensors, stage, ring)];
       paint(canvas, stage, range, { ...drawing, marks });

@@ -1,17 +1,13 @@
 // The entry point: Streamlit calls `show` with every reply from the server.
 
-import { element } from "./dom.js";
+import { element, load } from "./dom.js";
 import { loadPlotly } from "./plots.js";
 import { View } from "./view.js";
 
 /** @typedef {{parentElement: HTMLElement, data: Uint8Array, setStateValue: Function}} Component */
 
 const markup = fetch(new URL("view.html", import.meta.url)).then((response) => response.text());
-const styled = new Promise((onload) => {
-  document.head.append(
-    element("link", { rel: "stylesheet", href: new URL("view.css", import.meta.url), onload }),
-  );
-});
+const styled = load("link", { rel: "stylesheet", href: new URL("view.css", import.meta.url) });
 const views = /** @type {WeakMap<HTMLElement, View>} */ (new WeakMap());
 
 /** @type {(component: Component, plotlyFolder: URL) => Promise<void>} */

@@ -1,5 +1,7 @@
 // Load plotly.js once, and draw with it.
 
+import { load } from "./dom.js";
+
 /** @typedef {Record<string, (event?: any) => unknown>} Events By name, less "plotly_". */
 /** @type {typeof import("plotly.js")} */
 let Plotly;
@@ -7,15 +9,10 @@ let Plotly;
 let loading;
 
 /** @param {URL} folder */
-export function loadPlotly(folder) {
-  loading ??= new Promise((resolve, reject) => {
-    const script = document.createElement("script");
-    script.src = new URL("plotly.min.js", folder).href;
-    script.onload = () => resolve((Plotly = Reflect.get(window, "Plotly")));
-    script.onerror = reject;
-    document.head.append(script);
-  });
-  return loading;
+export async function loadPlotly(folder) {
+  loading ??= load("script", { src: new URL("plotly.min.js", folder) });
+  await loading;
+  Plotly = Reflect.get(window, "Plotly");
 }
 
 // A finger should scroll the page, unless a drag has been asked for.
@@ -41,10 +38,7 @@ export function plot(target, stage, traces, layout, events) {
   events.afterplot?.();
 }
 
-/** @param {Plot} target */
-export function purge(target) {
-  Plotly.purge(target);
-}
+export const purge = (/** @type {Plot} */ target) => Plotly.purge(target);
 
 /** @type {(x: number, stage: Stage) => Spec} */
 export function cursor(x, stage) {

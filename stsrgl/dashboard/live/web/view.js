@@ -12,13 +12,14 @@ import { drawSeries } from "./series.js";
 
 const PANELS = [drawGraphs, drawScores, drawSeries, drawCurves];
 const MOST_SERIES = 4;
+/** @type {Wishes} */
+const FIRST_WISHES = { stage: "", view: "learned", sensors: [], window: null, cell: null, draw: 0 };
 
 export class View {
   received = /** @type {Picture | null} */ (null);
   status = { state: "waiting", text: "", share: 0, run: "" };
   marks = {}; // data- attributes, which say how far the drawing has come
-  /** @type {Wishes} */
-  wishes = { stage: "", view: "learned", sensors: [], window: null, cell: null, draw: 0 };
+  wishes = { ...FIRST_WISHES };
   selected = /** @type {number | null} */ (null);
   zoom = /** @type {Box | null} */ (null);
   drag = touch ? null : "select";
@@ -103,14 +104,9 @@ export class View {
 
   /** @param {Picture} picture @param {boolean} upToDate */
   #adopt(picture, upToDate) {
-    if (picture.stageKey !== this.wishes.stage) {
-      Object.assign(this.wishes, {
-        stage: picture.stageKey,
-        sensors: picture.sensors,
-        window: null,
-        cell: null,
-        draw: 0,
-      });
+    const { stageKey: stage, sensors } = picture;
+    if (stage !== this.wishes.stage) {
+      this.wishes = { ...FIRST_WISHES, view: this.wishes.view, stage, sensors };
       this.selected = this.zoom = null;
       this.time.position = 0;
       this.#density.plain = picture.stage.x.length <= 20 ? ALL_EDGES : 3;
