@@ -89,6 +89,11 @@ def setting(
     return field(default=default, metadata=described)
 
 
+def log_scale(low: float, high: float, span: tuple[float, float] | None = None) -> dict[str, Any]:
+    """The `limits` of a setting that matters by its order of magnitude."""
+    return {"low": low, "high": high, "span": span, "log": True}
+
+
 @dataclass(frozen=True)
 class Declared:
     """A frozen group of settings that validates itself."""

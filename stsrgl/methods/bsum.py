@@ -9,7 +9,7 @@ import numpy as np
 from stsrgl.errors import InputError
 from stsrgl.methods.iterative import iteration_limit, require_sensors, tolerance, until_settled
 from stsrgl.problem import Method, Output, Problem, Snapshot
-from stsrgl.settings import Settings, setting
+from stsrgl.settings import Settings, log_scale, setting
 from stsrgl.solvers.bsum import Penalties, iterate
 
 PAPER = (
@@ -24,37 +24,25 @@ class BsumSettings(Settings):
         0.1,
         "Noise σ",
         "How far a reading may be from the signal, in standard deviations. Higher smooths more.",
-        low=1e-6,
-        high=1e3,
-        span=(0.01, 2.0),
-        log=True,
+        **log_scale(1e-6, 1e3, span=(0.01, 2.0)),
     )
     alpha0: float = setting(
         0.1,
         "Edge penalty α0 / T",
         "Shrinks the undirected weights. Higher gives weaker edges, but hardly fewer.",
-        low=0,
-        high=1e4,
-        span=(0.001, 10.0),
-        log=True,
+        **log_scale(0, 1e4, span=(0.001, 10.0)),
     )
     alpha1: float = setting(
         20.0,
         "Arrow penalty α1",
         "The price of each arrow. Higher gives fewer arrows.",
-        low=0,
-        high=1e9,
-        span=(0.1, 1000.0),
-        log=True,
+        **log_scale(0, 1e9, span=(0.1, 1000.0)),
     )
     tau: float = setting(
         50.0,
         "Damping τ",
         "Slows the update of strong edges. It changes the path, not the objective.",
-        low=0,
-        high=1e9,
-        span=(0.1, 10_000.0),
-        log=True,
+        **log_scale(0, 1e9, span=(0.1, 10_000.0)),
     )
     max_iter: int = iteration_limit(200)
     tol: float = tolerance(1e-5)

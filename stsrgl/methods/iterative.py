@@ -6,7 +6,7 @@ from typing import Any
 
 from stsrgl.errors import InputError
 from stsrgl.problem import Problem, Snapshot
-from stsrgl.settings import setting
+from stsrgl.settings import log_scale, setting
 
 MAX_SENSORS_IN_ONE_MODEL = 2_000
 
@@ -22,7 +22,7 @@ def tolerance(default: float, until: str = "every block changes by less than") -
     """Declare a method's `tol`."""
     meaning = f"Stop once {until} this share."
     return setting(
-        default, "Tolerance", meaning, low=0, high=1, span=(1e-8, 0.1), log=True, advanced=True
+        default, "Tolerance", meaning, advanced=True, **log_scale(0, 1, span=(1e-8, 0.1))
     )
 
 

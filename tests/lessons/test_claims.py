@@ -215,7 +215,8 @@ def test_hiding_the_hub_joins_its_neighbours_however_long_the_record(steps):
 def test_a_short_record_gives_a_worse_graph(method):
     short, long = (result_of(pitfalls.few_steps, steps)[method].marks for steps in (10, 300))
     assert short.found + short.missed == 24
-    assert short.f_score < 0.5 < long.f_score
+    poor, good = (2 * m.found / (2 * m.found + m.missed + m.false) for m in (short, long))
+    assert poor < 0.5 < good
 
 
 @pytest.mark.parametrize("days", pitfalls.BLACKOUT_DAYS)

@@ -11,7 +11,7 @@ from stsrgl.methods.rivals.inputs import accepted, mean_filled
 from stsrgl.methods.rivals.similarity import NEIGHBOUR_GRID, NeighbourSettings, radius_for
 from stsrgl.methods.rivals.sources import BOOK, GAPS
 from stsrgl.problem import Array, Method, Problem, Snapshot
-from stsrgl.settings import Settings, setting
+from stsrgl.settings import Settings, log_scale, setting
 from stsrgl.solvers.algebra import outer_roots
 from stsrgl.solvers.glasso import precision_steps
 
@@ -22,10 +22,7 @@ class PartialSettings(NeighbourSettings):
         0.1,
         "Shrinkage δ",
         "Added to the diagonal of the correlations, so that they can be inverted even when T < n.",
-        low=1e-8,
-        high=100.0,
-        span=(1e-4, 10.0),
-        log=True,
+        **log_scale(1e-8, 100.0, span=(1e-4, 10.0)),
     )
 
 
@@ -35,10 +32,7 @@ class GlassoSettings(Settings):
         0.1,
         "Edge penalty ρ",
         "The price of each edge, as a correlation. Higher mostly gives fewer, and 1 gives none.",
-        low=1e-3,
-        high=1.0,
-        span=(0.01, 1.0),
-        log=True,
+        **log_scale(1e-3, 1.0, span=(0.01, 1.0)),
     )
     max_iter: int = iteration_limit(500)
     tol: float = optimality_tolerance(1e-5)

@@ -12,7 +12,7 @@ from stsrgl.methods.rivals.inputs import accepted, mean_filled, squared_distance
 from stsrgl.methods.rivals.similarity import NEIGHBOUR_GRID, NeighbourSettings
 from stsrgl.methods.rivals.sources import BOOK, GAPS
 from stsrgl.problem import Array, Method, Problem, Snapshot
-from stsrgl.settings import setting
+from stsrgl.settings import log_scale, setting
 from stsrgl.solvers.algebra import laplacian_of, relative_change
 from stsrgl.solvers.descent import after
 from stsrgl.solvers.low_rank import singular_values
@@ -29,10 +29,7 @@ class DenoisingSettings(NeighbourSettings):
         0.03,
         "Smoothing α",
         "How far the signal is pulled towards its neighbours on the graph.",
-        low=1e-6,
-        high=1e3,
-        span=(0.001, 10.0),
-        log=True,
+        **log_scale(1e-6, 1e3, span=(0.001, 10.0)),
     )
     max_iter: int = iteration_limit(40)
     tol: float = tolerance(1e-4)
@@ -44,10 +41,7 @@ class LrssSettings(DenoisingSettings):
         0.1,
         "Rank penalty γ",
         "As a share of the typical singular value of the changes. Higher gives a lower rank.",
-        low=0,
-        high=100.0,
-        span=(0.001, 10.0),
-        log=True,
+        **log_scale(0, 100.0, span=(0.001, 10.0)),
     )
 
 

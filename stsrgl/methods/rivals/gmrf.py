@@ -12,7 +12,7 @@ from stsrgl.methods.rivals.graph_stream import optimality_tolerance, until_optim
 from stsrgl.methods.rivals.inputs import accepted, mean_filled, squared_distances
 from stsrgl.methods.rivals.sources import BOOK, GAPS
 from stsrgl.problem import Array, Method, Problem, Snapshot
-from stsrgl.settings import Settings, setting
+from stsrgl.settings import Settings, log_scale, setting
 from stsrgl.solvers import gmrf
 from stsrgl.solvers.algebra import laplacian_of, relative_change
 from stsrgl.solvers.laplacian import newton_steps
@@ -26,7 +26,7 @@ _SPARSEST = 0.5
 
 
 def _penalty(default: float, meaning: str, top: float = 10.0) -> Any:
-    return setting(default, "Edge penalty α", meaning, low=0, high=100, span=(1e-4, top), log=True)
+    return setting(default, "Edge penalty α", meaning, **log_scale(0, 100, span=(1e-4, top)))
 
 
 @dataclass(frozen=True)
@@ -63,9 +63,7 @@ class NglSettings(ReweightedSettings):
         1.01,
         "Concavity γ",
         "Weights above γα pay nothing more. Higher comes closer to the ℓ1 penalty.",
-        low=1.0,
-        high=100.0,
-        log=True,
+        **log_scale(1.0, 100.0),
     )
 
 
@@ -81,9 +79,7 @@ class SparseSettings(ReweightedSettings):
         0.01,
         "Softness ε",
         "Weights well above this count as whole edges. Lower comes closer to counting them.",
-        low=1e-4,
-        high=10.0,
-        log=True,
+        **log_scale(1e-4, 10.0),
     )
 
 

@@ -10,13 +10,13 @@ from stsrgl.methods.iterative import iteration_limit, tolerance, until_settled
 from stsrgl.methods.rivals.gmrf import CGL
 from stsrgl.methods.rivals.inputs import accepted, line_filled
 from stsrgl.problem import Array, Method, Problem, Snapshot
-from stsrgl.settings import Settings, setting
+from stsrgl.settings import Settings, log_scale, setting
 from stsrgl.solvers.algebra import laplacian_of, relative_change
 from stsrgl.solvers.smooth_signal import recovery_steps
 
 
 def _weight(default: float, label: str, meaning: str) -> Any:
-    return setting(default, label, meaning, low=0, high=1e4, span=(1e-4, 10.0), log=True)
+    return setting(default, label, meaning, **log_scale(0, 1e4, span=(1e-4, 10.0)))
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from stsrgl.methods.iterative import iteration_limit, tolerance, until_settled
 from stsrgl.methods.rivals.inputs import accepted, mean_filled
 from stsrgl.methods.rivals.var import arrow_penalty
 from stsrgl.problem import Method, Problem, Snapshot
-from stsrgl.settings import Settings, setting
+from stsrgl.settings import Settings, log_scale, setting
 from stsrgl.solvers.jisg import Penalties, iterate
 
 
@@ -20,19 +20,13 @@ class JisgSettings(Settings):
         0.1,
         "Ridge λ2",
         "Shrinks all the weights alike, as a share of a sensor's sum of squares.",
-        low=0,
-        high=100.0,
-        span=(1e-4, 1.0),
-        log=True,
+        **log_scale(0, 100.0, span=(1e-4, 1.0)),
     )
     fidelity: float = setting(
         100.0,
         "Fidelity μ",
         "How much a reading counts against the model's prediction. Lower smooths more.",
-        low=1e-3,
-        high=1e6,
-        span=(0.3, 1000.0),
-        log=True,
+        **log_scale(1e-3, 1e6, span=(0.3, 1000.0)),
     )
     max_iter: int = iteration_limit(20)
     tol: float = tolerance(1e-3)

@@ -9,7 +9,7 @@ from stsrgl.methods.rivals.graph_stream import finished_graph
 from stsrgl.methods.rivals.inputs import accepted, mean_filled, squared_distances
 from stsrgl.methods.rivals.sources import BOOK, GAPS
 from stsrgl.problem import Array, Method, Problem, Snapshot
-from stsrgl.settings import Settings, setting
+from stsrgl.settings import Settings, log_scale, setting
 
 NEIGHBOUR_GRID = {"neighbours": (1, 2, 3, 4, 6, 8, 12, 16, 24, 36, 54, 80, 120)}
 _WIDTH_NEIGHBOURS = 8
@@ -35,10 +35,7 @@ class GaussianSettings(Settings):
         "Width σ",
         f"As a share of the radius that holds {_WIDTH_NEIGHBOURS} neighbours on average. Higher "
         "reaches further.",
-        low=0.01,
-        high=100.0,
-        span=(0.05, 3.0),
-        log=True,
+        **log_scale(0.01, 100.0, span=(0.05, 3.0)),
     )
 
 

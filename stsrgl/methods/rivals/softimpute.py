@@ -8,7 +8,7 @@ import numpy as np
 from stsrgl.methods.iterative import iteration_limit, tolerance, until_settled
 from stsrgl.methods.rivals.inputs import accepted, mean_filled
 from stsrgl.problem import Array, Method, Problem, Snapshot
-from stsrgl.settings import Settings, setting
+from stsrgl.settings import Settings, log_scale, setting
 from stsrgl.solvers.low_rank import soft_impute
 
 _CANDIDATES = np.round(0.7 ** np.arange(1, 22), 5)
@@ -24,9 +24,7 @@ class SoftImputeSettings(Settings):
         "Threshold λ",
         "Taken off every singular value, as a share of the largest. Higher gives a lower rank.",
         kind=float,
-        low=1e-4,
-        high=1.0,
-        log=True,
+        **log_scale(1e-4, 1.0),
     )
     max_iter: int = iteration_limit(200)
     tol: float = tolerance(1e-5)
