@@ -13,7 +13,9 @@ class Dataset:
     """`values` is time × sensor, with NaN for missing cells.
 
     `nodes` is indexed by sensor and may have latitude and longitude, x and y, name and group.
-    Synthetic data also carries the graphs that made it, as sensor × sensor tables.
+    Where the columns are of several variables, it also has each one's site, variable and unit.
+    Otherwise `variable` and `unit` hold for all, and `companions` has the file's other variables,
+    on the same rows. Synthetic data carries the graphs that made it, as sensor × sensor tables.
     """
 
     name: str
@@ -23,6 +25,33 @@ class Dataset:
     credit: str = ""
     laplacian: pd.DataFrame | None = None
     transition: pd.DataFrame | None = None
+    variable: str = ""
+    companions: "Dataset | None" = None
+
+    def measurands(self) -> pd.DataFrame:
+        """The site, variable and unit of each column, with "" for what is not known."""
+        columns = self.values.columns
+        # The only column of a file that names no site is called after its variable.
+        sites = ["" if name == self.variable else name for name in columns]
+        shared = pd.DataFrame(
+            {"site": sites, "variable": self.variable, "unit": self.unit}, columns
+        )
+        return (
+            self.nodes.reindex(index=columns, columns=shared.columns).astype(object).fillna(shared)
+        )
+
+    def with_companions(self) -> "Dataset":
+        """One table of all variables. This one's columns come first, under their own names."""
+        parts = [self] if self.companions is None else [self, self.companions]
+        values = pd.concat([part.values for part in parts], axis=1)
+        nodes = pd.concat([part.nodes.reindex(part.values.columns) for part in parts])
+        nodes = nodes.assign(**pd.concat([part.measurands() for part in parts]))
+        places = nodes.columns.difference(["site", "variable", "unit"])
+        nodes = nodes.fillna(nodes.groupby("site")[places].transform("first"))
+        if self.companions is None:
+            return replace(self, nodes=nodes)
+        unit = self.unit if (nodes["unit"] == self.unit).all() else ""
+        return Dataset(self.name, values, nodes, unit, self.credit)
 
     def subset(
         self, rows: slice = slice(None), sensors: Sequence[Hashable] | None = None
@@ -44,4 +73,10 @@ class Dataset:
         if self.transition is not None:
             transition = self.transition.loc[kept, kept]
         nodes = self.nodes.reindex(kept)
-        return replace(self, values=values, nodes=nodes, laplacian=laplacian, transition=transition)
+        part = replace(self, values=values, nodes=nodes, laplacian=laplacian, transition=transition)
+        if self.companions is None:
+            return part
+        dropped = set(self.measurands()["site"]) - set(part.measurands()["site"])
+        others = self.companions.values.columns[~self.companions.nodes["site"].isin(dropped)]
+        companions = self.companions.subset(rows, list(others)) if len(others) else None
+        return replace(part, companions=companions)

@@ -64,22 +64,39 @@ def describe_folder(folder: Path) -> dict[str, str]:
 
 
 def read_folder(folder: Path) -> Dataset:
-    """Open values.csv, with nodes.csv and about.toml where the folder has them.
+    """Open values.csv, with nodes.csv, all_variables.csv and about.toml where the folder has them.
 
-    A `[reading]` table in about.toml holds options for the reader.
+    In about.toml, `[reading]` holds options for the reader, `variable` says which of
+    all_variables.csv is the one in values.csv, and `[units]` gives the units of the others.
     """
-    options = _about(folder).get("reading", {})
-    if not isinstance(options, dict):
-        raise InputError(f"In {folder / 'about.toml'}, reading must be a table: [reading].")
-    nodes = folder / "nodes.csv"
-    try:
-        dataset = read(
-            folder / "values.csv",
-            coordinates=nodes if nodes.exists() else None,
-            **ReadOptions().replace(**options).given(),
-        ).dataset
-    except Ambiguous as error:
-        raise InputError(f"{error} Put that under [reading] in {folder / 'about.toml'}.") from error
+    nodes, every = folder / "nodes.csv", folder / "all_variables.csv"
+    dataset = _read(folder / "values.csv", nodes if nodes.exists() else None)
+    if every.exists() and (variable := _about(folder).get("variable")) is not None:
+        companions = _read(every, None, variable=variable).companions
+        dataset = replace(dataset, variable=str(variable))
+        if companions:
+            stated = companions.nodes["variable"].map(_section(folder, "units"))
+            described = companions.nodes.assign(unit=stated.fillna(companions.nodes["unit"]))
+            values = companions.values.reindex(dataset.values.index)
+            dataset = replace(
+                dataset, companions=replace(companions, values=values, nodes=described)
+            )
     about = describe_folder(folder)
     unit = about["unit"] or dataset.unit
     return replace(dataset, name=about["title"], unit=unit, credit=about["credit"])
+
+
+def _section(folder: Path, name: str) -> dict[str, Any]:
+    section = _about(folder).get(name, {})
+    if not isinstance(section, dict):
+        raise InputError(f"In {folder / 'about.toml'}, {name} must be a table: [{name}].")
+    return section
+
+
+def _read(file: Path, coordinates: Path | None, **chosen: Any) -> Dataset:
+    options = ReadOptions().replace(**_section(file.parent, "reading") | chosen)
+    try:
+        return read(file, coordinates=coordinates, **options.given()).dataset
+    except Ambiguous as error:
+        about = file.with_name("about.toml")
+        raise InputError(f"{error} Put that under [reading] in {about}.") from error

@@ -34,6 +34,19 @@ def test_pm25_is_offered_next_to_the_us_temperatures():
     assert abs(names.index("pm25_lombardy_2019") - names.index("us_stations_2025")) == 1
 
 
+def test_the_lombardy_sample_offers_its_other_variables():
+    dataset = sample("pm25_lombardy_2019")
+    rows = pd.read_csv(sample_folders()["pm25_lombardy_2019"] / "all_variables.csv", dtype={1: str})
+    assert dataset.companions.values.count().sum() == rows.iloc[:, 3:].count().sum()
+    whole = dataset.with_companions()
+    assert whole.values.loc["2019-01-02", ["1264", "1264/NO2"]].tolist() == [12, 18.47]
+    described = whole.nodes.loc[["1264", "1264/temperature"], ["variable", "unit", "latitude"]]
+    assert described.to_numpy().tolist() == [
+        ["PM2.5", "µg/m³", 46.16785],
+        ["temperature", "°C", 46.16785],
+    ]
+
+
 def test_a_users_folder_goes_through_the_reader_with_its_options(folder):
     with pytest.raises(InputError, match=r"date_order.*\[reading\].*about.toml"):
         sample("mine", folder.parent)

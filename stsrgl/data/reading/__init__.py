@@ -12,15 +12,14 @@ from typing import Any
 
 import pandas as pd
 
-from stsrgl.data.dataset import Dataset
 from stsrgl.data.reading import airdata, long, purpose, wide
 from stsrgl.data.reading.block import Block
-from stsrgl.data.reading.clocks import on_one_clock
 from stsrgl.data.reading.codes import without_codes
 from stsrgl.data.reading.events import without_events
 from stsrgl.data.reading.folded import unfolded
 from stsrgl.data.reading.formats import open_sheet
-from stsrgl.data.reading.joining import choose_variable, join
+from stsrgl.data.reading.frames import as_source
+from stsrgl.data.reading.joining import join
 from stsrgl.data.reading.options import ReadOptions
 from stsrgl.data.reading.outcome import Ambiguous, Decision, Log, Reading, counted, listed, quoted
 from stsrgl.data.reading.places import match_places
@@ -29,6 +28,7 @@ from stsrgl.data.reading.sensor_columns import sensor_columns, steps_within_sens
 from stsrgl.data.reading.sheet import Sheet
 from stsrgl.data.reading.sources import Source, Unpacker, Upload, load
 from stsrgl.data.reading.time_columns import find_time_columns
+from stsrgl.data.reading.variables import select_variables
 from stsrgl.errors import InputError
 
 __all__ = ["Ambiguous", "Decision", "ReadOptions", "Reading", "Source", "Upload", "read"]
@@ -48,15 +48,16 @@ class _FileContents:
 
 
 def read(
-    files: Source | Sequence[Source] | Iterator[Source],
+    files: Source | pd.DataFrame | Sequence[Source | pd.DataFrame] | Iterator[Source],
     *,
-    coordinates: Source | None = None,
+    coordinates: Source | pd.DataFrame | None = None,
     **options: Any,
 ) -> Reading:
     """Read one file, or several of one network, into a time × sensor table.
 
-    `coordinates` is a second file that lists the sensors' positions. `options` are the fields of
-    `ReadOptions`. Raises `Ambiguous` where only the caller can know how the file is meant, and
+    A DataFrame, long or wide, may stand for a file. `coordinates` is a second file that lists the
+    sensors' positions. `options` are the fields of `ReadOptions`; `variable` may be a list, or
+    "all". Raises `Ambiguous` where only the caller can know how the file is meant, and
     `InputError` where it cannot be used.
     """
     chosen = ReadOptions().replace(**options)
@@ -66,7 +67,8 @@ def read(
         else [files]
     )
     try:
-        return _read(load(given), coordinates, chosen)
+        places = None if coordinates is None else as_source(coordinates)
+        return _read(load([*map(as_source, given)]), places, chosen)
     except MemoryError as error:
         raise InputError(
             "There is not enough memory to read this. Use a shorter period or fewer sensors."
@@ -89,19 +91,16 @@ def _read(files: list[Upload], coordinates: Source | None, options: ReadOptions)
     blocks = [block for part in parts for block in part.blocks]
     if all(part.log.options.variable is None for part in parts):
         log.options = options.replace(variable=None)
-    blocks = on_one_clock(choose_variable(without_codes(blocks, log), log), log)
-    values, nodes = join(blocks, log)
-    if values.isna().all(axis=None):
+    name = files[0].name + (f" and {len(files) - 1} more" if files[1:] else "")
+    dataset = join(name, select_variables(without_codes(blocks, log), log), log)
+    if dataset.values.isna().all(axis=None):
         raise InputError(f"{files[0].name}: Every reading is missing.")
     listings = {part.name: part.places for part in parts if part.places}
     for file in _unpacked(load([coordinates]), unpacker) if coordinates is not None else ():
         with _naming(file.name):
             listings[file.name] = open_sheet(file.data, Log(ReadOptions()))
             purpose.check_not_readings(listings[file.name])
-    nodes = _with_places(nodes, listings, log)
-    units = {block.unit for block in blocks}
-    name = files[0].name + (f" and {len(files) - 1} more" if files[1:] else "")
-    dataset = Dataset(name, values, nodes, units.pop() if len(units) == 1 else "")
+    dataset = replace(dataset, nodes=_with_places(dataset.nodes, listings, log))
     return Reading(dataset, tuple(log.decisions), options, columns)
 
 
@@ -203,9 +202,11 @@ def _merged_decisions(parts: list[_FileContents]) -> list[Decision]:
 
 
 def _with_places(nodes: pd.DataFrame, listings: dict[str, Sheet], log: Log) -> pd.DataFrame:
+    several = "site" in nodes and nodes["site"].nunique() > 1
+    sites = pd.Index(nodes["site"].fillna(nodes.index.to_series())) if several else nodes.index
     for name, sheet in listings.items():
         with _naming(name):
-            found = match_places(sheet, nodes.index, log).reindex(nodes.index)
+            found = match_places(sheet, sites.unique(), log).reindex(sites).set_axis(nodes.index)
         nodes = found if nodes.columns.empty else found.combine_first(nodes).loc[nodes.index]
     axis = next((axis for axis in ("latitude", "x") if axis in nodes), None)
     if axis:

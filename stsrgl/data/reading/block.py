@@ -1,6 +1,6 @@
 """Readings with their times and sensors, before they are put on a grid."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -39,3 +39,12 @@ class Block:
     def series_of_rows(self) -> np.ndarray:
         """Rows with the same number here follow one clock."""
         return np.broadcast_to(self.sensors[:, 0], len(self.times))
+
+    def of_sensors(self, kept: np.ndarray) -> "Block":
+        """`kept` says for each of `names` whether it stays."""
+        names = [name for name, stays in zip(self.names, kept, strict=True) if stays]
+        cells = kept[self.sensors]
+        rows, columns = np.broadcast_to(cells.any(axis=1), len(self.times)), cells.any(axis=0)
+        sensors = (np.cumsum(kept) - 1)[self.sensors[cells.any(axis=1)][:, columns]]
+        values = self.values[rows][:, columns]
+        return replace(self, times=self.times[rows], sensors=sensors, names=names, values=values)

@@ -70,6 +70,19 @@ def lay_grid(
     return grid.slots[codes], index
 
 
+def rows_on_grid(times: pd.Index, index: pd.Index, earliness: pd.Timedelta | float) -> np.ndarray:
+    """The row of an existing grid for each of `times`, or -1. A row starts `earliness` early."""
+    kinds = [isinstance(t, pd.DatetimeIndex) and (t.tz is None,) for t in (times, index)]
+    if kinds[0] != kinds[1]:
+        raise InputError("Their times are of another kind.")
+    shifted = times + earliness
+    rows = index.searchsorted(shifted, side="right") - 1
+    steps = (index[1:] - index[:-1]).sort_values()
+    starts = index[rows]
+    within = shifted - starts < steps[len(steps) // 2] if len(steps) else times == starts
+    return np.where(within, rows, -1)
+
+
 def _as_times(ticks: np.ndarray) -> pd.DatetimeIndex:
     return pd.DatetimeIndex(ticks.astype("datetime64[us]"), name="time")
 

@@ -1,97 +1,127 @@
-"""Choose a variable, and put the blocks of all files into one table."""
+"""Put the blocks of all files into one table, and the other variables into a second."""
 
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
 import numpy as np
 import pandas as pd
 
+from stsrgl.data.dataset import Dataset
 from stsrgl.data.reading.block import Block
-from stsrgl.data.reading.grid import lay_grid
+from stsrgl.data.reading.clocks import on_one_clock
+from stsrgl.data.reading.grid import lay_grid, rows_on_grid
 from stsrgl.data.reading.options import NONE
-from stsrgl.data.reading.outcome import Ambiguous, Log, counted, listed, quoted
+from stsrgl.data.reading.outcome import Ambiguous, Log, counted
+from stsrgl.data.reading.variables import Selection
 from stsrgl.errors import InputError
+from stsrgl.tables import check_size
 
 
-def choose_variable(blocks: list[Block], log: Log) -> list[Block]:
-    """The blocks to read. Where there is only one place, its variables are the series."""
-    coverage: Counter[str] = Counter()
-    for block in blocks:
-        coverage[block.variable] += block.readings
-    variables = [name for name, _ in coverage.most_common() if name]
-    major = {block.variable for block in blocks if not block.minor}
-    chosen = log.options.variable
-    if chosen is not None and chosen not in variables:
-        offered = f"only {listed(variables, 12)}" if variables else "and none to choose from"
-        raise InputError(f"There is no variable {quoted(chosen)}, {offered}.")
-    places = {name for block in blocks if block.variable for name in block.names}
-    if chosen is None and len(places) == 1 and (len(major) > 1 or places == {""}):
-        where = f" of {quoted(*places)}" if places != {""} else ""
-        log.note(f"Took each variable{where} as a series.", "variable", variables)
-        return [_as_series(b) if b.variable else b for b in blocks if b.variable in major]
-    if chosen is None:
-        chosen = next((name for name in variables if name in major), "")
-        chosen = chosen if chosen or "" in coverage else variables[0]
-    if chosen and len(variables) > 1:
-        others = listed(name for name in variables if name != chosen)
-        log.note(
-            f"Read the variable {quoted(chosen)}, with {counted(coverage[chosen], 'reading')}. "
-            f"There are also {others}.",
-            "variable",
-            variables,
-        )
-    kept = [block for block in blocks if block.variable in ("", chosen)]
-    return [_as_series(block) if block.names == [""] else block for block in kept]
+@dataclass(frozen=True, eq=False)
+class _Joined:
+    """A table, and the most by which a reading's stamp comes before its row's time."""
+
+    table: pd.DataFrame
+    earliness: pd.Timedelta | float
 
 
-def _as_series(block: Block) -> Block:
-    return replace(block, names=[block.variable or "value"], nodes=pd.DataFrame())
-
-
-def join(blocks: list[Block], log: Log) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The time × sensor table, and what is known of its sensors."""
+def join(name: str, selection: Selection, log: Log) -> Dataset:
+    """The chosen variables alone decide the grid, so that the others never change them."""
+    blocks, others = on_one_clock(selection.blocks, log), selection.companions
     first_try = Log(log.options)
-    table = _table(blocks, first_try, may_clash=len({block.file for block in blocks}) > 1)
-    if table is None:
+    joined = _joined(blocks, first_try, may_clash=len({block.file for block in blocks}) > 1)
+    if joined is None:
         log.note(
             "The files use the same names for different readings at the same times, "
             "so each file's sensors are named after the file."
         )
-        blocks = list(_named_after_files(blocks))
-        table = _table(blocks, log, may_clash=False)
+        labels = _file_labels([*blocks, *others])
+        blocks, others = (list(_named_after_files(each, labels)) for each in (blocks, others))
+        joined = _joined(blocks, log, may_clash=False)
     else:
         log.decisions += first_try.decisions
-    assert table is not None
-    nodes = pd.concat([block.nodes for block in blocks])
-    return table, nodes.groupby(level=0).first().reindex(table.columns)
+    assert joined is not None
+    dataset = replace(_dataset(name, joined.table, blocks), variable=selection.variable)
+    if not others:
+        return dataset
+    try:
+        table = _companion_table(others, joined, log)
+    except InputError as error:
+        log.note(f"The other variables are not kept. {error}")
+        return dataset
+    return replace(dataset, companions=None if table.empty else _dataset(name, table, others))
 
 
-def _named_after_files(blocks: list[Block]) -> Iterator[Block]:
+def _dataset(name: str, table: pd.DataFrame, blocks: list[Block]) -> Dataset:
+    nodes = pd.concat([block.nodes for block in blocks]).groupby(level=0).first()
+    units = {block.unit for block in blocks}
+    return Dataset(
+        name, table, nodes.reindex(table.columns), units.pop() if len(units) == 1 else ""
+    )
+
+
+def _file_labels(blocks: list[Block]) -> dict[str, str]:
     stems = {block.file: PurePosixPath(block.file).stem for block in blocks}
-    distinct = len(set(stems.values())) == len(stems)
+    return stems if len(set(stems.values())) == len(stems) else {file: file for file in stems}
+
+
+def _named_after_files(blocks: list[Block], labels: dict[str, str]) -> Iterator[Block]:
     alone = len({name for block in blocks for name in block.names}) == 1
+    one_site = len({site for block in blocks for site in block.nodes.get("site", ())}) == 1
     for block in blocks:
-        label = stems[block.file] if distinct else block.file
-        names = {name: label if alone else f"{label} {name}" for name in block.names}
-        yield replace(block, names=list(names.values()), nodes=block.nodes.rename(index=names))
+        label, nodes = labels[block.file], block.nodes
+        if "site" in nodes:
+            nodes = nodes.assign(site=label if one_site else f"{label} " + nodes["site"])
+        bare = alone and "site" not in nodes
+        names = {name: label if bare else f"{label} {name}" for name in block.names}
+        yield replace(block, names=list(names.values()), nodes=nodes.rename(index=names))
 
 
-def _table(blocks: list[Block], log: Log, *, may_clash: bool) -> pd.DataFrame | None:
-    """None if files disagree about the same cells, as they do when each is another sensor."""
-    names = pd.Index([name for block in blocks for name in block.names], dtype="str").unique()
-    columns = [names.get_indexer(block.names) for block in blocks]
-    times = blocks[0].times.append([block.times for block in blocks[1:]])
-    series = np.concatenate([c[b.series_of_rows] for b, c in zip(blocks, columns, strict=True)])
+def _names(blocks: list[Block]) -> pd.Index:
+    return pd.Index([name for block in blocks for name in block.names], dtype="str").unique()
+
+
+def _times(blocks: list[Block]) -> pd.Index:
+    return blocks[0].times.append([block.times for block in blocks[1:]])
+
+
+def _joined(blocks: list[Block], log: Log, *, may_clash: bool) -> _Joined | None:
+    names, times = _names(blocks), _times(blocks)
+    series = np.concatenate([names.get_indexer(b.names)[b.series_of_rows] for b in blocks])
     _note_order(blocks[0], log)
     rows, index = lay_grid(times, series, len(names), log)
+    table = _table(blocks, rows, index, log, may_clash=may_clash)
+    if table is None:
+        return None
+    leads = index[rows] - times
+    return _Joined(table, max(leads.max(), 0 * leads[0]))
+
+
+def _companion_table(blocks: list[Block], joined: _Joined, log: Log) -> pd.DataFrame:
+    quiet = Log(log.options.replace(repeats=log.options.repeats or "mean"))
+    index, blocks = joined.table.index, on_one_clock(blocks, quiet)
+    check_size(len(index), len(_names(blocks)))
+    rows = rows_on_grid(_times(blocks), index, joined.earliness)
+    table = _table(blocks, rows, index, quiet, may_clash=False)
+    assert table is not None
+    return table.dropna(axis=1, how="all")
+
+
+def _table(
+    blocks: list[Block], rows: np.ndarray, index: pd.Index, log: Log, *, may_clash: bool
+) -> pd.DataFrame | None:
+    """None if files disagree about the same cells, as they do when each is another sensor.
+
+    `rows` has the row for each time of each block, or -1 to leave it out.
+    """
+    names = _names(blocks)
     table = np.full(len(index) * len(names), np.nan)
     starts = np.cumsum([len(block.times) for block in blocks])[:-1]
     placed = []
-    for block, own_rows, own_columns in zip(blocks, np.split(rows, starts), columns, strict=True):
-        seen = ~np.isnan(block.values)
-        cells = (own_rows[:, None] * len(names) + own_columns[block.sensors])[seen]
+    for block, own_rows in zip(blocks, np.split(rows[:, None], starts), strict=True):
+        seen = ~np.isnan(block.values) & (own_rows >= 0)
+        cells = (own_rows * len(names) + names.get_indexer(block.names)[block.sensors])[seen]
         values = block.values[seen]
         if may_clash and _clashes(table[cells], values, cells // len(names)):
             return None

@@ -36,11 +36,13 @@ def long_blocks(sheet: Sheet, times: pd.Index, keys: list[Column], log: Log) -> 
         )
     nodes = places_of(rest, first_rows(sensors), names, log)
     described = [c for c in rest.columns if c.key in _DESCRIPTIONS or c in (parameter, unit)]
+    # The row labels that pandas and R write, which need not count up once rows are filtered.
+    described += [column for column in rest.columns[:1] if not column.name and column.is_whole]
     numerals = Numerals(sheet, log)
     candidates = series_columns(rest.without(described), times, numerals, log)
     main = [column for column in candidates if column.key in vocabulary.VALUE_NAMES]
     # Columns beside the value, such as limits and counts, must not stop the reading.
-    if main and log.options.variable not in [column.name for column in candidates]:
+    if main and not any(column.name in log.options.variables for column in candidates):
         candidates = [c for c in candidates if c in main or _is_clean(c)]
     values = numerals.read(candidates)
     blocks = []
@@ -55,7 +57,7 @@ def long_blocks(sheet: Sheet, times: pd.Index, keys: list[Column], log: Log) -> 
                     codes[:, None],
                     [names[code] for code in present],
                     values[rows, j][:, None],
-                    variable=" ".join(filter(None, [label, column.name if named else ""])),
+                    variable=" ".join(filter(None, [label, (column.name or "column 1") * named])),
                     unit=measure or column.unit,
                     minor=column not in main if main else _is_fixed(values[:, j], sensors),
                     nodes=nodes,

@@ -78,7 +78,9 @@ def _matrix_name(arrays: Arrays, log: Log) -> str:
         # A square matrix beside the readings is usually a graph.
         return not _is_binary(array), len(set(array.shape)) > 1, int(np.isfinite(array).sum())
 
-    name = log.options.variable or max(matrices, key=merit)
+    name, *more = log.options.variables or [max(matrices, key=merit)]
+    if more:
+        raise InputError("Only one matrix of a file can be read at a time.")
     if name not in matrices:
         raise InputError(f"There is no matrix {quoted(name)}, only {listed(matrices, 12)}.")
     if len(matrices) > 1:

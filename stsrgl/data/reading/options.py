@@ -8,12 +8,15 @@ from typing import Any
 from stsrgl.errors import InputError
 from stsrgl.settings import Declared, Setting, setting
 
-NONE = "none"
+NONE, ALL = "none", "all"
 
 
 @dataclass(frozen=True)
 class Option(Setting):
-    """A setting that may also be free text (kind str) or a list of texts (kind tuple)."""
+    """A setting that may also be free text (kind str) or a list of texts (kind tuple).
+
+    Of kind object, it is one text in a flag or on a page, and a program may give a list.
+    """
 
     @property
     def flag(self) -> str:
@@ -22,7 +25,7 @@ class Option(Setting):
     def check(self, value: object) -> Any:
         if value is None or self.choices or self.kind is int:
             return super().check(value)
-        if self.kind is str:
+        if self.kind is str or (self.kind is object and isinstance(value, str | Real)):
             return self._text(value)
         several = isinstance(value, Iterable) and not isinstance(value, str)
         items: Any = value if several else [value]
@@ -42,8 +45,10 @@ def _option(label: str, meaning: str, kind: type = str, **limits: Any) -> Any:
 class ReadOptions(Declared):
     """None, the default of every option, leaves the decision to the reader."""
 
-    variable: str | None = _option(
-        "Variable", "Which variable to read, where a file has several. Default: the best covered."
+    variable: str | tuple[str, ...] | None = _option(
+        "Variable",
+        "Which variable to read, where a file has several. Default: the first well-covered one.",
+        object,
     )
     sheet: str | None = _option("Sheet", "Which sheet of a workbook to read.")
     layout: str | None = _option(
@@ -106,6 +111,12 @@ class ReadOptions(Declared):
     @classmethod
     def declarations(cls) -> dict[str, Any]:
         return {name: Option(**vars(each)) for name, each in super().declarations().items()}
+
+    @property
+    def variables(self) -> tuple[str, ...]:
+        """`variable` as a list, which is empty where the reader is to choose."""
+        chosen = (self.variable,) if isinstance(self.variable, str) else self.variable or ()
+        return tuple(dict.fromkeys(chosen))
 
     def given(self) -> dict[str, Any]:
         """The options that are set: `stsrgl.read(path, **options.given())` reads the same way."""

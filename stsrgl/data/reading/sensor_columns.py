@@ -45,7 +45,7 @@ def parameter_column(sheet: Sheet) -> Column | None:
 
 def _can_label(column: Column) -> bool:
     if column.kind == "number":
-        return column.is_whole or any(cell.lower().islower() for cell in column.sample)
+        return column.is_whole or any(map(str.isalpha, "".join(column.sample)))
     return column.kind == "text"
 
 

@@ -90,7 +90,7 @@ def _check_count(files: int) -> None:
 def load(sources: Sequence[Source]) -> list[Upload]:
     """Each file's bytes. Sizes are checked before anything is read."""
     if not sources or not all(isinstance(source, Source) for source in sources):
-        raise InputError("Give the path of a file, or a list of paths.")
+        raise InputError("Give the path of a file, a DataFrame, or a list of them.")
     if sum(map(_size, sources)) > MAX_BYTES:
         raise InputError(
             f"The input is larger than the limit of {MAX_BYTES / 1e6:,g} MB. "

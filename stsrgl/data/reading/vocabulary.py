@@ -77,6 +77,12 @@ def name_key(name: str) -> str:
     return "".join(letter for letter in letters if letter.isalnum())
 
 
+def bracketed_unit(name: str) -> str:
+    """The unit in a name such as "Depth (cm)", or else nothing."""
+    found = re.search(r"[\[(]([^\[(]+)[\])]$", name)
+    return found[1] if found and (is_unit(found[1]) or found[1] in ("m", "K")) else ""
+
+
 def _words(text: str) -> tuple[str, ...]:
     return tuple(text.split())
 

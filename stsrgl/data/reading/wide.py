@@ -25,13 +25,28 @@ def wide_block(sheet: Sheet, times: pd.Index, log: Log) -> Block:
         )
     check_size(times.nunique(), len(series))
     units = {column.unit for column in series}
+    names = [column.name or "column 1" for column in series]
     return Block(
         times,
         np.arange(len(series))[None, :],
-        [column.name or "column 1" for column in series],
+        names,
         numerals.read(series),
-        unit=units.pop() if len(units) == 1 else "",
+        unit=series[0].unit if len(units) == 1 else "",
+        nodes=_described(names, [c.unit or vocabulary.bracketed_unit(c.name) for c in series]),
     )
+
+
+def _described(names: list[str], units: list[str]) -> pd.DataFrame:
+    """What the columns' names and units tell, if the table has more than one variable."""
+    nodes = pd.DataFrame([name.partition("/")[::2] for name in names], names, ["site", "variable"])
+    nodes["unit"] = units
+    # Names such as Quay/pm25 recur in both halves, unlike "Wind (m/s)".
+    distinct = nodes[["site", "variable"]].nunique()
+    if (nodes != "")[["site", "variable"]].all(axis=None) and distinct.between(
+        2, len(names) - 1
+    ).all():
+        return nodes
+    return nodes[["unit"]] if len(set(units) - {""}) > 1 else pd.DataFrame()
 
 
 def dated_columns(sheet: Sheet) -> list[Column]:

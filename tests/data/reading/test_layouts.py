@@ -30,12 +30,22 @@ def test_a_long_table_of_one_time_step_or_one_sensor_is_still_long():
     assert columns_of("time,sensor,value\n2021-03-01,a,5\n2021-03-02,a,6\n") == {"a": [5, 6]}
 
 
+def test_numbered_stations_may_stand_beside_named_ones():
+    content = "time,station,value\n2021-03-01,1264,5\n2021-03-02,1264,6\n2021-03-02,北京,7\n"
+    assert columns_of(content) == {"1264": [5, 6], "北京": [None, 7]}
+
+
+def test_the_row_labels_of_a_shuffled_long_table_are_no_variable():
+    rows = as_long(TABLE).rename(columns={"value": "rain"}).sample(frac=1, random_state=0)
+    assert_same(opened(rows.to_csv()).values[TABLE.columns], TABLE)
+
+
 def test_a_wide_table_may_have_a_series_called_sensor():
     content = daily(sensor=[1, 0, 1, 0, 1, 1], value=[5, 6, 7, 8, 9, 1])
     assert list(opened(content).values) == ["sensor", "value"]
 
 
-def test_the_best_covered_variable_is_chosen_and_the_others_can_be_picked():
+def test_a_measured_variable_is_chosen_and_the_others_can_be_picked():
     rows = as_long(TABLE).rename(columns={"value": "rain"})
     rows.insert(2, "height", rows["sensor"].str.len())
     rows.insert(3, "snow", rows["rain"].where(rows.index < 9) * 2)

@@ -87,7 +87,7 @@ def test_a_path_that_is_no_file_gets_a_sentence(tmp_path):
     for path in (tmp_path, tmp_path / "absent.csv"):
         with pytest.raises(InputError, match="Cannot open"):
             read(path)
-    for nonsense in (TABLE, [], None):
+    for nonsense in (TABLE.to_numpy(), [], None):
         with pytest.raises(InputError, match="Give the path"):
             read(nonsense)
 
