@@ -56,3 +56,22 @@ def test_a_stopped_sweep_keeps_its_curves_and_rows(page, server):
     expect(page.get_by_text("Error, lower is better")).to_be_visible()
     rows = downloaded(page)
     assert 0 < rows["mae"].count() == len(rows) < int(progress.split()[-2])
+
+
+def test_a_refused_edge_list_is_not_replaced_by_another_graph(page, server):
+    page.goto(server + "/compare?data=synthetic&graph.sensors=8&graph.steps=60")
+    page.get_by_role("radio", name="Undirected graph").click()
+    verdict = page.get_by_text("Closest to the known graph")
+    expect(verdict).to_be_visible()
+    page.get_by_test_id("stSidebar").get_by_text("Known graph").click()
+
+    def upload(text):
+        file = {"name": "edges.csv", "mimeType": "text/csv", "buffer": text.encode()}
+        page.get_by_test_id("stSidebar").locator("input[type=file]").set_input_files(file)
+
+    upload("source,target\ns1,nowhere\n")
+    expect(page.get_by_text("edges.csv was refused")).to_be_visible()
+    expect(verdict).to_have_count(0)
+    upload(",source,target\n0,s1,s2\n1,s2,s3\n")
+    expect(page.get_by_text("Read 2 edges between 3 sensors")).to_be_visible()
+    expect(verdict).to_be_visible()

@@ -7,14 +7,15 @@ from uuid import uuid4
 import streamlit as st
 
 from stsrgl.dashboard import state
-from stsrgl.dashboard.page import sentences
 from stsrgl.dashboard.text import plain
 from stsrgl.data.dataset import Dataset
 from stsrgl.data.reading import Upload
-from stsrgl.experiments.comparison.edge_list import with_known_graph
+from stsrgl.errors import InputError
+from stsrgl.experiments.comparison.edge_list import read_known_graph
 
 _KEPT, _WIDGET = "compare.edge list", "compare.edge file"
 _MOST_MEGABYTES = 20
+_WAY_OUT = "Replace or remove it under Known graph."
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,12 +39,16 @@ def controls(task: str) -> KnownGraph:
         if _KEPT in st.session_state:
             identity, file = st.session_state[_KEPT]
             st.button(f"Remove {plain(file.name)}", on_click=st.session_state.pop, args=(_KEPT,))
-            with sentences():
-                key = identity, task == "directed", state.data_key()
-                dataset = state.remembered(_KEPT, key, lambda: _read(file, task == "directed"))
-                token = identity
-                if task != "fill":
-                    st.caption("Graphs are scored against this list.")
+            key = identity, task == "directed", state.data_key()
+            try:
+                dataset, said = state.remembered(
+                    _KEPT, key, lambda: _read(file, task == "directed")
+                )
+            except InputError as error:
+                # No other graph may stand in for the one that the visitor meant.
+                raise InputError(f"{file.name} was refused. {error} {_WAY_OUT}") from error
+            token = identity
+            st.caption(plain(said + " Graphs are scored against this list." * (task != "fill")))
         given = task == "fill" and st.toggle(
             "Give it to the methods that take a graph",
             disabled=dataset.laplacian is None,
@@ -63,8 +68,8 @@ def _keep() -> None:
         st.session_state[_WIDGET] = generation + 1
 
 
-def _read(file: Upload, directed: bool) -> Dataset:
+def _read(file: Upload, directed: bool) -> tuple[Dataset, str]:
     """The list may name sensors that are in the table but not in the current choice."""
     chosen = state.dataset().values
-    whole = with_known_graph(state.whole_dataset(), file, directed)
-    return replace(whole.subset(sensors=list(chosen.columns)), values=chosen)
+    whole, said = read_known_graph(state.whole_dataset(), file, directed)
+    return replace(whole.subset(sensors=list(chosen.columns)), values=chosen), said
