@@ -3,6 +3,7 @@
 from stsrgl.errors import InputError
 from stsrgl.methods import bsum, em
 from stsrgl.methods.rivals import (
+    boosted,
     correlation,
     denoising,
     gmrf,
@@ -44,6 +45,7 @@ METHODS: dict[str, Method] = {
         graph_recovery.GRAPH_TIKHONOV,
         interpolation.INTERPOLATION,
         iterative_imputer.ITERATIVE_IMPUTER,
+        boosted.LIGHTGBM,
         similarity.DISTANCE_GRAPH,
         similarity.GAUSSIAN_GRAPH,
         similarity.KNN_GRAPH,

@@ -1,8 +1,8 @@
 import pytest
 from playwright.sync_api import expect
-from stsrgl.experiments.book import Moons, two_moons
 
 import stsrgl
+from stsrgl.dashboard.graph_learning.book import Moons, two_moons
 from stsrgl.methods.registry import BOOK_FAMILIES, METHODS
 
 pytestmark = pytest.mark.browser

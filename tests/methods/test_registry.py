@@ -152,4 +152,4 @@ def test_too_many_sensors_are_refused_before_any_work(name):
 def test_the_registry_imports_no_slow_library():
     script = "import sys, stsrgl.methods.registry; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert not {"sklearn", "statsmodels", "networkx", "scipy.stats"} & set(loaded)
+    assert not {"lightgbm", "sklearn", "statsmodels", "networkx", "scipy.stats"} & set(loaded)
