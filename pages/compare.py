@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from stsrgl.dashboard import picker
+from stsrgl.dashboard import picker, widgets
 from stsrgl.dashboard.compare import choices, known_graph
 from stsrgl.dashboard.compare.side_by_side import side_by_side
 from stsrgl.dashboard.compare.sweep import sweep
@@ -15,14 +15,7 @@ with page("Compare", "Every method gets the same damaged data and the same chanc
     with left:
         task = choices.task()
     with right:
-        view = st.segmented_control(
-            "View",
-            list(VIEWS),
-            default="Side by side",
-            required=True,
-            key="compare.view",
-            persist_state="session",
-        )
+        view = widgets.choice("View", "compare.view", VIEWS)
 
     with st.sidebar:
         picker.data_picker()

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from stsrgl.dashboard import picker, state
-from stsrgl.dashboard.data import decisions, inputs, opened, preview
+from stsrgl.dashboard.data import decisions, opened, preview, uploaders
 from stsrgl.dashboard.page import page, page_link
 from stsrgl.dashboard.text import plain
 from stsrgl.errors import InputError
@@ -12,12 +12,12 @@ from stsrgl.scene import UPLOAD
 TABS = {"Gaps": preview.gap_charts, "Table": preview.table, "Sensors": preview.sensors}
 
 with page("Data", "Open your own file, check how it was read, and see where its gaps are."):
-    inputs.file_fields()
+    uploaders.file_fields()
     outcome = opened.outcome()
     with st.sidebar:
         picker.data_picker()
     with st.container():
-        inputs.open_files()
+        uploaders.open_files()
 
     if isinstance(outcome, InputError):
         decisions.refusal(outcome)

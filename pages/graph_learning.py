@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from stsrgl.dashboard import widgets
 from stsrgl.dashboard.graph_learning.examples import choose_example
 from stsrgl.dashboard.graph_learning.views import one_method, two_penalties
 from stsrgl.dashboard.page import page
@@ -11,14 +12,7 @@ VIEWS = {"One method": one_method, "ℓ1 against reweighted ℓ1": two_penalties
 with page("Graph learning", "Who belongs with whom? No method is told the groups in the colours."):
     left, right = st.columns([3, 2])
     with right:
-        view = st.segmented_control(
-            "View",
-            list(VIEWS),
-            default="One method",
-            required=True,
-            key="learning.view",
-            persist_state="session",
-        )
+        view = widgets.choice("View", "learning.view", VIEWS)
     with left:
         example = choose_example()
 

@@ -18,7 +18,7 @@ from stsrgl.files import atomic_write
 from stsrgl.parallel import workers
 from stsrgl.phrases import counted
 
-Results = Mapping[Part, Sequence[Outcome]]
+Finished = Mapping[Part, Sequence[Outcome]]
 
 _SAVE_EVERY_SECONDS = 10
 
@@ -99,7 +99,7 @@ def _compute(results: dict[Part, list[Outcome]], partial: Path) -> None:
         raise
 
 
-def _write(name: str, heading: str, results: Results, folder: Path) -> None:
+def _write(name: str, heading: str, results: Finished, folder: Path) -> None:
     from stsrgl.figures import theme  # Plotly is slow to import, and --help has no need of it
     from stsrgl.figures.comparison import Panel, scores_figure
 
@@ -125,7 +125,7 @@ def _write(name: str, heading: str, results: Results, folder: Path) -> None:
     print(f"  Wrote {folder / name}.csv and {folder / name}.html")
 
 
-def _write_rows(results: Results, path: Path) -> pd.DataFrame:
+def _write_rows(results: Finished, path: Path) -> pd.DataFrame:
     tables = {
         (part.data, part.experiment.task): part.experiment.table(outcomes)
         for part, outcomes in results.items()

@@ -63,7 +63,6 @@ def start(
     work: Callable[[], Iterable[Any]],
     *,
     public: bool = False,
-    keep_all: bool = False,
     again: bool = False,
 ) -> Job:
     """The slot's job for `key`, started if need be. A job with another key is cancelled.
@@ -77,7 +76,7 @@ def start(
     if old:
         old.cancel()
     pool = _pool()
-    task = pool.submit(work, (slot, key) if public else None, keep_all)
+    task = pool.submit(work, (slot, key) if public else None)
     job = _jobs()[slot] = Job(slot, key, pool, task)
     return job
 

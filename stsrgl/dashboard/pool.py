@@ -23,7 +23,7 @@ class Progress:
     """A task at one moment."""
 
     status: Status = "waiting"
-    items: tuple[Any, ...] = ()  # everything yielded, or only the newest item
+    items: tuple[Any, ...] = ()  # the newest item, once there is one
     error: str = ""
     seconds: float = 0.0  # spent computing, without the waits
 
@@ -62,13 +62,11 @@ class Pool:
     def __init__(self, workers: int) -> None:
         self.workers = workers
         self._lock = threading.Condition()
-        self._unstarted: deque[tuple[Computation, Callable[[], Iterable[Any]], bool]] = deque()
+        self._unstarted: deque[tuple[Computation, Callable[[], Iterable[Any]]]] = deque()
         self._turns: list[Computation] = []  # the first `workers` of these compute
         self._shared: OrderedDict[Hashable, Computation] = OrderedDict()
 
-    def submit(
-        self, work: Callable[[], Iterable[Any]], shared_as: Hashable | None, keep_all: bool
-    ) -> Computation:
+    def submit(self, work: Callable[[], Iterable[Any]], shared_as: Hashable | None) -> Computation:
         """Queue `work`, or join the task that is already shared under that key."""
         with self._lock:
             if shared_as in self._shared:
@@ -78,7 +76,7 @@ class Pool:
             task = Computation(shared_as)
             if shared_as is not None:
                 self._shared[shared_as] = task
-            self._unstarted.append((task, work, keep_all))
+            self._unstarted.append((task, work))
             self._admit()
             return task
 
@@ -104,10 +102,10 @@ class Pool:
             self._turns.append(queued[0])
             threading.Thread(target=self._run, args=queued, name="stsrgl-job", daemon=True).start()
 
-    def _run(self, task: Computation, work: Callable[[], Iterable[Any]], keep_all: bool) -> None:
+    def _run(self, task: Computation, work: Callable[[], Iterable[Any]]) -> None:
         error = ""
         try:
-            finished = self._take_turn(task) and self._consume(task, work(), keep_all)
+            finished = self._take_turn(task) and self._consume(task, work())
         except InputError as refusal:
             finished, error = False, str(refusal)
         except MemoryError:
@@ -126,12 +124,11 @@ class Pool:
             self._admit()
             self._lock.notify_all()
 
-    def _consume(self, task: Computation, items: Iterable[Any], keep_all: bool) -> bool:
+    def _consume(self, task: Computation, items: Iterable[Any]) -> bool:
         since = turn_began = time.monotonic()
         for item in items:
             now, before = time.monotonic(), task.progress
-            kept = (*before.items, item) if keep_all else (item,)
-            task.update(items=kept, seconds=before.seconds + now - since)
+            task.update(items=(item,), seconds=before.seconds + now - since)
             if now - turn_began > _TURN_SECONDS:
                 self._take_turn(task, after_others=True)
                 turn_began = time.monotonic()

@@ -11,7 +11,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from stsrgl.dashboard import sources
 from stsrgl.dashboard.text import plain
 from stsrgl.dashboard.url import Query, from_query, to_query
-from stsrgl.data.damage import Damaged, damage
+from stsrgl.data.damage import Damaged
 from stsrgl.data.dataset import Dataset
 from stsrgl.errors import InputError
 from stsrgl.result import Fit
@@ -104,23 +104,13 @@ def dataset(of: Scene | None = None) -> Dataset:
     whole = whole_dataset(of)
     if not (of.rows or of.sensors):
         return whole
-    rows = slice(*of.rows) if of.rows else slice(None)
-    sensors = [_column(whole, name) for name in of.sensors] or None
-    return remembered(
-        "dataset", data_key(of), lambda: sources.in_one_block(whole.subset(rows, sensors))
-    )
+    return remembered("dataset", data_key(of), lambda: sources.in_one_block(of.subset(whole)))
 
 
 def damaged(of: Scene | None = None) -> Damaged:
     """`dataset` with the scene's noise added and its cells hidden."""
     of = of or scene()
-
-    def build() -> Damaged:
-        data = dataset(of)
-        stretches = [(_column(data, name), first, stop) for name, first, stop in of.knocked_out]
-        return damage(data.values, of.damage, knocked_out=stretches)
-
-    return remembered("damaged", damaged_key(of), build)
+    return remembered("damaged", damaged_key(of), lambda: of.scenario(dataset(of)).draw(0).damaged)
 
 
 def remembered(slot: str, key: Hashable, build: Callable[[], T]) -> T:
@@ -174,9 +164,3 @@ def _query() -> Query:
 
 def _own() -> dict[str, _Own]:
     return st.session_state.setdefault("own data", {})
-
-
-def _column(data: Dataset, name: str) -> Hashable:
-    """A scene holds names as text, while a table's columns may be numbers."""
-    columns = data.values.columns
-    return name if name in columns else next((each for each in columns if str(each) == name), name)

@@ -26,6 +26,12 @@ def chart(
     return st.plotly_chart(figure, key=key, config=config, **options)
 
 
+def choice(label: str, key: str, options: Iterable[str], default: str = "", **more: Any) -> str:
+    """Buttons, with the first or `default` chosen at the start. The choice outlasts the page."""
+    names, more = list(options), {"key": key, "persist_state": "session", **more}
+    return st.segmented_control(label, names, default=default or names[0], required=True, **more)
+
+
 def section(label: str, draw: Callable[[], object]) -> None:
     """An expander whose contents cost nothing while it is closed."""
     expander = st.expander(label, key=f"section {label}", on_change="rerun")
@@ -34,9 +40,7 @@ def section(label: str, draw: Callable[[], object]) -> None:
             draw()
 
 
-def edit(
-    key: str, default: Group, names: Iterable[str] | None = None, *, chosen: Group | None = None
-) -> Group:
+def edit(key: str, default: Group, names: Iterable[str] | None = None) -> Group:
     """Controls for a group of settings that this visitor keeps under `key`, across pages."""
     kept = st.session_state.setdefault("edited", {})
     slot = key, default
@@ -44,7 +48,7 @@ def edit(
     def store(name: str, value: Value) -> None:
         kept[slot] = kept.get(slot, default).replace(**{name: value})
 
-    controls(key, kept.get(slot, default), store, names, chosen=chosen)
+    controls(key, kept.get(slot, default), store, names)
     return kept.get(slot, default)
 
 

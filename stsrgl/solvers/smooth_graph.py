@@ -20,7 +20,7 @@ _SMALLEST_GAP = 1e-4  # of the mean distance; ties would otherwise ask for c = 0
 
 
 @dataclass(frozen=True, eq=False)
-class Iterate:
+class PricedGraph:
     """`residual` is the largest relative difference between a degree and what g asks for."""
 
     weights: Array
@@ -59,7 +59,7 @@ def neighbour_scales(Z: Array, neighbours: int) -> tuple[Array, float]:
     return np.maximum(reach, smallest), max(float(gap), smallest)
 
 
-def price_steps(Z: Array, c: float, term: DegreeTerm, prices: Array) -> Iterator[Iterate]:
+def price_steps(Z: Array, c: float, term: DegreeTerm, prices: Array) -> Iterator[PricedGraph]:
     """Yield the start and then each damped Newton step, until rounding prevents any more."""
     apart = 2 * Z + np.diag(np.full(len(Z), np.inf))
 
@@ -72,7 +72,7 @@ def price_steps(Z: Array, c: float, term: DegreeTerm, prices: Array) -> Iterator
     while True:
         gradient = W.sum(axis=1) + slope
         residual = float(np.abs(gradient / np.maximum(-slope, -0.1 * slope.mean())).max())
-        yield Iterate(W, prices, residual)
+        yield PricedGraph(W, prices, residual)
         # The damping gives a node with no edge, or a bipartite component, some curvature.
         damping = 0.01 * min(residual, 1.0) + 1e-12
         present = W > 0

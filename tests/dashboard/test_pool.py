@@ -11,8 +11,8 @@ from stsrgl.errors import InputError
 PATIENCE = 60
 
 
-def job_on(pool, work, shared_as=None, keep_all=False):
-    return Job("slot", shared_as, pool, pool.submit(work, shared_as, keep_all))
+def job_on(pool, work, shared_as=None):
+    return Job("slot", shared_as, pool, pool.submit(work, shared_as))
 
 
 def started(job):
@@ -26,12 +26,10 @@ def held_by(gate):
     yield "last"
 
 
-def test_a_job_keeps_its_newest_item_or_all_of_them():
-    pool = Pool(1)
-    newest, everything = job_on(pool, lambda: range(4)), job_on(pool, lambda: range(4), None, True)
-    for job in (newest, everything):
-        job.wait(PATIENCE)
-    assert (newest.status, newest.items, everything.items) == ("done", (3,), (0, 1, 2, 3))
+def test_a_job_keeps_its_newest_item():
+    job = job_on(Pool(1), lambda: range(4))
+    job.wait(PATIENCE)
+    assert (job.status, job.items) == ("done", (3,))
 
 
 def test_a_job_waits_while_every_worker_is_taken():

@@ -1,7 +1,7 @@
 """What to compare: the task, the methods and their settings."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import streamlit as st
 
@@ -35,15 +35,7 @@ class Plan:
 
 
 def task() -> str:
-    return st.segmented_control(
-        "Task",
-        list(TASKS),
-        default="fill",
-        required=True,
-        format_func=lambda name: TASKS[name].title,
-        key="compare.task",
-        persist_state="session",
-    )
+    return widgets.choice("Task", "compare.task", TASKS, format_func=lambda name: TASKS[name].title)
 
 
 def plan(task: str, known: KnownGraph) -> Plan:
@@ -51,7 +43,7 @@ def plan(task: str, known: KnownGraph) -> Plan:
     scene = state.scene()
     redrawn = scene.source == SYNTHETIC and not (scene.rows or scene.sensors or known.upload)
     source = scene.synthetic if redrawn else known.dataset
-    scenario = Scenario(source, scene.damage, known.given, scene.knocked_out)
+    scenario = replace(scene.scenario(known.dataset), source=source, give_graph=known.given)
     names = st.multiselect(
         "Methods",
         [name for name, method in METHODS.items() if TASKS[task].output in method.outputs],

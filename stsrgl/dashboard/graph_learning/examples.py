@@ -22,14 +22,8 @@ class Example:
 
 def choose_example() -> Example:
     """The choice of example, with its own controls in the sidebar."""
-    kind = st.segmented_control(
-        "Example",
-        [MOONS, MARKET, TABLE],
-        default=TABLE if "data" in st.query_params else MOONS,
-        required=True,
-        key="learning.example",
-        persist_state="session",
-    )
+    first = TABLE if "data" in st.query_params else MOONS
+    kind = widgets.choice("Example", "learning.example", [MOONS, MARKET, TABLE], first)
     with st.sidebar:
         if kind == MOONS:
             st.caption("Each point is a node, and its signal is its two coordinates.")

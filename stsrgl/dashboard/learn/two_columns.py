@@ -60,17 +60,8 @@ class TwoColumns:
 
     def choice(self, label: str, key: str, options: Sequence[T], **more: Any) -> T:
         """Buttons, with the first chosen at the start. The address follows them."""
-        chosen: Any = self.controls.segmented_control(
-            label,
-            options,
-            default=options[0],
-            required=True,
-            wrap=True,
-            key=key,
-            bind="query-params",
-            **more,
-        )
-        return chosen
+        more |= {"default": options[0], "required": True, "wrap": True, "bind": "query-params"}
+        return self.controls.segmented_control(label, options, key=key, **more)
 
     def dial(self, label: str, key: str, options: Sequence[T], default: T) -> T:
         """A slider over a few numbers. The address follows it."""

@@ -13,7 +13,7 @@ from stsrgl.methods.rivals.similarity import NEIGHBOUR_GRID, NeighbourSettings, 
 from stsrgl.methods.rivals.sources import BOOK, GAPS, KALOFOLIAS
 from stsrgl.problem import Array, Method, Problem, Snapshot
 from stsrgl.solvers.smooth_graph import (
-    Iterate,
+    PricedGraph,
     even_degrees,
     log_degrees,
     neighbour_scales,
@@ -27,17 +27,17 @@ class SmoothSettings(NeighbourSettings):
     tol: float = optimality_tolerance(1e-5)
 
 
-def _log(Z: Array, reach: Array, gap: float) -> Iterator[Iterate]:
+def _log(Z: Array, reach: Array, gap: float) -> Iterator[PricedGraph]:
     # A node's degree is both gap / 2c and 1 / reach. Dividing Z by its reach makes that 1.
     unit = reach.mean()
     return price_steps(Z / unit, gap / unit / 2, log_degrees, reach / unit)
 
 
-def _squared(Z: Array, reach: Array, gap: float) -> Iterator[Iterate]:
+def _squared(Z: Array, reach: Array, gap: float) -> Iterator[PricedGraph]:
     return price_steps(Z / gap, 0.5, even_degrees(0.5), reach / gap)
 
 
-def _fixed(Z: Array, reach: Array, gap: float) -> Iterator[Iterate]:
+def _fixed(Z: Array, reach: Array, gap: float) -> Iterator[PricedGraph]:
     return price_steps(Z / gap, 0.5, even_degrees(np.inf), reach / gap)
 
 
@@ -45,7 +45,7 @@ def _run(
     problem: Problem,
     settings: SmoothSettings,
     *,
-    solver: Callable[[Array, Array, float], Iterator[Iterate]],
+    solver: Callable[[Array, Array, float], Iterator[PricedGraph]],
 ) -> Iterator[Snapshot]:
     Z = squared_distances(mean_filled(accepted(problem)))
     steps = solver(Z, *neighbour_scales(Z, settings.neighbours))
