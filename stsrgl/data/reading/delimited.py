@@ -43,10 +43,12 @@ def read_delimited(data: bytes, log: Log) -> Sheet:
         # Arrow takes a quote for one only at the very start of a cell.
         cell_start = rb'("[^"]*")|(?<=%s) +(?=")' % re.escape(separator.encode())
         data = re.sub(cell_start, rb"\1", data)
-    rows, ends = _first_rows(data, separator, HEAD_ROWS + (log.options.header_row or comments))
-    if separator == " " and log.options.header_row is None:
-        # Split at spaces, comments would pass for rows. The last may hold the names.
-        rows[: max(comments - 1, 0)] = [[" ".join(row)] for row in rows[: max(comments - 1, 0)]]
+    rows, ends = _first_rows(
+        data, separator, HEAD_ROWS + max(log.options.header_row or 0, comments)
+    )
+    if separator == " " and comments < len(rows):
+        width = len(rows[comments])
+        rows[:comments] = [_as_comment(row, width) for row in rows[:comments]]
     header = find_header(rows, log)
     if separator == " " and "" in header.units:  # Spaces do not show which columns have none.
         header = replace(header, units=[""] * len(header.units))
@@ -86,6 +88,13 @@ def _leading_comments(data: bytes) -> int:
     return len(list(takewhile(lambda line: is_comment(line) or not line.strip(), lines)))
 
 
+def _as_comment(words: list[str], width: int) -> list[str]:
+    """Split at spaces, a comment would pass for a row. It stays split if it may hold the names."""
+    names = words[1:] if words and len(words[0]) == 1 else words
+    fits = len(names) == width and all(cell_kind(name) == "text" for name in names)
+    return [f"# {names[0]}", *names[1:]] if fits else [" ".join(words)]
+
+
 def _separator(data: bytes, comments: int, log: Log) -> str:
     if given := log.options.separator:
         separator = {**SEPARATORS, "\\t": "\t"}.get(given, given)
@@ -96,6 +105,9 @@ def _separator(data: bytes, comments: int, log: Log) -> str:
     # The top is most likely to be titles, and the time taken grows with the kinds of punctuation.
     lines = [re.sub(r'"[^"]*"', "x", line.strip(" ")[:600]) for line in lines if line.strip()][-30:]
     lines = [re.sub(r"[^\w\s,;|.:/+-]", "x", line) for line in lines]
+    # Under a long preamble, a short table is outnumbered.
+    numeric = [line for line in lines if sum(map(str.isdigit, line)) > sum(map(str.isalpha, line))]
+    lines = numeric if 2 <= len(numeric) < len(lines) / 2 else lines
     # Spaces abound within dates and names, so they separate only where nothing else could.
     common = [m for m in SEPARATORS.values() if 2 * sum(m in line for line in lines) >= len(lines)]
     marks = [mark for mark in common if mark != " "] or common or [","]

@@ -13,9 +13,9 @@ _WIDEST = 100
 
 
 def without_events(sheet: Sheet, times: pd.Index, log: Log) -> tuple[Sheet, pd.Index]:
-    """Drop the rows that have a remark, no reading, and a time that is none of the steps.
+    """Drop the rows that have a remark and no reading, unless all fall on the readings' steps.
 
-    An empty row on one of the steps stays: it is a gap to fill.
+    Then they are gaps to fill, with a word on their cause.
     """
     if not isinstance(times, pd.DatetimeIndex) or len(sheet.columns) > _WIDEST:
         return sheet, times
@@ -34,8 +34,7 @@ def without_events(sheet: Sheet, times: pd.Index, log: Log) -> tuple[Sheet, pd.I
         return sheet, times
     nearest = steps[np.maximum(np.searchsorted(steps, ticks[events]) - 1, 0)]
     jitter = np.quantile(_off_step(np.diff(steps), step), 0.9)
-    events[events] = _off_step(ticks[events] - nearest, step) > jitter
-    if not events.any():
+    if (_off_step(ticks[events] - nearest, step) <= jitter).all():
         return sheet, times
     # Each kind of event has its column after the readings, empty if it never happened.
     last = sheet.columns.index(measured[-1])

@@ -28,7 +28,9 @@ class _Head:
         self.used = [i for i, row in enumerate(rows) if any(row) and not _is_comment(row)]
         if not self.used:
             raise InputError("The file is empty.")
-        self.body = self.used[len(self.used) // 2 :][-40:]
+        lower = self.used[len(self.used) // 2 :][-40:]
+        valued = [i for i in lower if any(cell_kind(c) in ("number", "date") for c in rows[i][:30])]
+        self.body = valued if len(valued) > 1 else lower
         self.width = Counter(len(rows[i]) for i in self.body).most_common(1)[0][0]
         self.watched = sorted({*range(self.width)[:30], *range(self.width)[-10:]})
         kinds = {j: Counter(self.kind(i, j) for i in self.body) for j in self.watched}
@@ -137,8 +139,6 @@ def find_header(rows: list[list[str]], log: Log) -> Header:
             "header_row",
         )
     names = list(rows[at])
-    if len(names) > head.width and is_comment(names[0]) and len(names[0]) == 1:
-        del names[0]  # Where spaces separate, the mark of a comment is a cell.
     names[:1] = [re.sub(r"^(?:[#%!]+ |//) *|^#(?=[^\W\d])", "", name) for name in names[:1]]
     if _lacks_first_name(head, names):
         names.insert(0, "")
@@ -161,6 +161,10 @@ def _lacks_first_name(head: _Head, names: list[str]) -> bool:
     if len(names) < 2 or head.width != len(names) + 1:
         return False
     if not any(head.cell(i, len(names)) for i in head.body):
+        return False
+    # A word that only some rows end in is a remark.
+    lengths = {len(head.rows[i]) for i in head.used if head.is_data(i)}
+    if head.kind(last, len(names)) == "text" and len(names) in lengths:
         return False
     return not is_time_name(names[0]) or is_clock(head.cell(last, 1))
 

@@ -16,6 +16,7 @@ from stsrgl.tables import check_size
 
 MAX_VARIABLES = 1_000
 
+_TYPOGRAPHY = str.maketrans("‘’´“”‐‑–—", "'''\"\"----")
 _DESCRIPTIONS = {
     *vocabulary.SENSOR_NAMES,
     *vocabulary.POSITION_NAMES,
@@ -27,6 +28,7 @@ _DESCRIPTIONS = {
 def long_blocks(sheet: Sheet, times: pd.Index, keys: list[Column], log: Log) -> list[Block]:
     """A block for each variable: each column of values, for each parameter that a column names."""
     sensors, names = _sensors(sheet, keys)
+    sensors, names = _respelled_as_one(sensors, names, times, log)
     rest = sheet.without(keys)
     parameter, unit = parameter_column(rest), rest.find(vocabulary.UNIT_NAMES)
     if keys:
@@ -90,6 +92,24 @@ def _sensors(sheet: Sheet, keys: list[Column]) -> tuple[np.ndarray, list[str]]:
         raise InputError(f"Row {row} names no sensor in {quoted(keys[0].name)}. Correct that row.")
     merged, distinct = pd.factorize(np.array(names, dtype=object))
     return merged[codes], list(distinct)
+
+
+def _respelled_as_one(
+    sensors: np.ndarray, names: list[str], times: pd.Index, log: Log
+) -> tuple[np.ndarray, list[str]]:
+    """Names that differ only in case or typography, and never share a time, are one sensor's."""
+    alike = pd.factorize(np.array([name.translate(_TYPOGRAPHY).casefold() for name in names]))[0]
+    if alike.max() + 1 == len(names):
+        return sensors, names
+    rows = pd.DataFrame({"alike": alike[sensors], "sensor": sensors, "time": times})
+    rows = rows.drop_duplicates()
+    apart = np.isin(alike, rows["alike"][rows.duplicated(["alike", "time"])])
+    numbers = np.arange(len(names))
+    owners = np.where(apart, numbers, first_rows(alike)[alike])
+    if respelled := [names[number] for number in numbers[owners != numbers]]:
+        log.note(f"Took {listed(respelled)} as other spellings of earlier sensors' names.")
+    merged, kept = pd.factorize(owners)
+    return merged[sensors], [names[number] for number in kept]
 
 
 def _cleaned(column: Column) -> np.ndarray:

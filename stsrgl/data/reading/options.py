@@ -23,6 +23,8 @@ class Option(Setting):
         return "--" + self.name.replace("_", "-")
 
     def check(self, value: object) -> Any:
+        if self.kind is int and isinstance(value, str) and value.isdecimal():
+            value = int(value)  # The answers to a question are all text.
         if value is None or self.choices or self.kind is int:
             return super().check(value)
         if self.kind is str or (self.kind is object and isinstance(value, str | Real)):

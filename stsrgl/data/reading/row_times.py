@@ -13,7 +13,7 @@ from stsrgl.data.reading.options import NONE
 from stsrgl.data.reading.outcome import Ambiguous, Log, counted, listed, quoted
 from stsrgl.data.reading.sheet import Column, Sheet
 from stsrgl.data.reading.stamps import parse_stamps
-from stsrgl.data.reading.vocabulary import CALENDAR_NAMES
+from stsrgl.data.reading.vocabulary import CALENDAR_NAMES, cell_kind
 from stsrgl.errors import InputError
 
 COMPACT_LAYOUTS = {6: "%Y%m", 8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
@@ -171,16 +171,16 @@ def _check_untimed(sheet: Sheet, columns: list[Column], timed: np.ndarray, log: 
     faulty = (cells.str.match(r"\d") | ~(is_footer | is_header | is_note)).to_numpy()
     if faulty.any() or not timed.any():
         row, cell = untimed.rows[faulty.argmax()], cells[faulty.argmax()]
+        others = (c.cells[int(faulty.argmax())] for c in untimed.columns[:50])
+        words = [str(other) for other in others if other.is_valid]
+        if words[1:] and all(cell_kind(word) == "text" for word in words):
+            raise _ask_header(f"Row {row} has {quoted(cell)} for a time, and only words.", row)
         fault = f"has {quoted(cell)}, which is not a valid time" if cell else "has no time"
         raise InputError(f"Row {row} {fault}. Correct or delete that row.")
     lost = untimed.rows[(filled > 1) & ~is_header.to_numpy()]
     if len(lost) > max(timed.sum(), _LONGEST_FOOTER) and log.options.header_row is None:
-        raise Ambiguous(
-            f"Most rows have no time in {quoted(columns[0].name)}, from row {lost[0]} on. "
-            "The file may hold two tables; to read the first, delete the second.",
-            "header_row",
-            {str(lost[0]): "read the table that starts there"},
-        )
+        cause = f"Most rows have no time in {quoted(columns[0].name)}, from row {lost[0]} on."
+        raise _ask_header(cause, lost[0])
     if empty := int((filled == 0).sum()):
         log.note(f"Dropped {counted(empty, 'empty row')}.")
     if (filled > 0).any():
@@ -189,3 +189,11 @@ def _check_untimed(sheet: Sheet, columns: list[Column], timed: np.ndarray, log: 
             f"Dropped {counted(len(rows), 'row')} with no time, from row {rows[0]}: "
             f"{listed(cells[filled > 0].unique(), 3)}."
         )
+
+
+def _ask_header(cause: str, row: int) -> Ambiguous:
+    return Ambiguous(
+        f"{cause} The file may hold two tables; to read the first, delete the second.",
+        "header_row",
+        {str(row): "read the table that starts there"},
+    )

@@ -67,12 +67,13 @@ def _not_a_series(column: Column, numerals: Numerals) -> str | None:
 
 
 def _accompanies(column: Column, sheet: Sheet, times: pd.Index | None) -> str | None:
-    """Why a column is no series whatever its name, if its values alone show that."""
+    """Why a column is no series whatever its name, if its values show that."""
     values = column.plain
     if values is None or len(values) < 3 or not isinstance(times, pd.DatetimeIndex):
         return None
     is_padded = column.is_whole and column.sample[0][0] == "0" and values[0] > 0
-    if (is_padded or column.name in sheet.leading) and (values == values[0]).all() and values[0]:
+    is_id = is_padded or column.name in sheet.leading or vocabulary.is_id_name(column.name)
+    if is_id and values[0] and (values == values[0]).all():
         return "a label, not readings"
     # Rows from all along the column settle this as well as all of them would.
     rows = np.unique(np.linspace(0, len(values) - 1, 200).astype(int))

@@ -103,8 +103,8 @@ LOOSE_TIME_NAMES = _words("t ts dt day week month hour period seconds minutes ho
 CALENDAR_NAMES = {
     "year": _words("year yr yyyy yy jahr annee ano anno"),
     "month": _words("month mo mon mm monat mois mes"),
-    "day": _words("day dy dd tag jour dia"),
-    "hour": _words("hour hr hh stunde hhmm hrmin hourminute"),
+    "day": _words("day dy dd dayofmonth tag jour dia"),
+    "hour": _words("hour hr hh stunde hourofday hhmm hrmin hourminute"),
     "minute": _words("minute min mn mm"),
     "second": _words("second sec ss"),
     "dayofyear": _words("doy dayofyear yday jday julianday"),
@@ -149,4 +149,7 @@ PLACE_NAMES = {
 POSITION_NAMES = {*PLACE_NAMES["latitude"], *PLACE_NAMES["longitude"], "elevation", "altitude"}
 
 is_comment = re.compile(r"[#%!](?:$|[ \t])|##|%%|//|```").match
+is_id_name = re.compile(
+    r"(?i)(?:(?:^|[\W_])(?:id|no|nr|num|code|serial|gau?ge|well|buoy|plot)|number|nummer)\W*$"
+).search
 is_flag_name = re.compile(r"(?i)(?:^|[\W_])(?:q?flags?|qc|qa|qn_\d+|attributes)$").search

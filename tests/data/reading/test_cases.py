@@ -76,8 +76,9 @@ NAMES = ",".join(DAYS) + "\n"
         ("time,yr,mo,dy,hr,mn,doy", "%Y-%m-%d %H:%M,%Y,%m,%d,%H,%M,%j"),
         ("time,clock", "%Y-%m-%d %H:%M,{hhmm}"),
         ("Station No,time", "0042,%Y-%m-%d %H:%M"),
-        ("plot,time", "17,%Y-%m-%d %H:%M"),
-        ("time,plot", "%Y-%m-%d %H:%M,017"),
+        ("hut,time", "17,%Y-%m-%d %H:%M"),
+        ("time,hut", "%Y-%m-%d %H:%M,017"),
+        ("time,Climate ID", "%Y-%m-%d %H:%M,6105978"),
     ],
 )
 def test_the_time_is_found_and_nothing_that_restates_it_is_a_series(names, layout):
@@ -162,10 +163,45 @@ def test_small_nines_among_readings_like_them_are_real(cells):
     assert columns_of(daily(a=cells)) == {"a": cells}
 
 
-@pytest.mark.parametrize("spelling", ["Oak  Lane", "Oak\u202fLane", "\u200bOak Lane\ufeff"])
+@pytest.mark.parametrize(
+    "spelling", ["Oak  Lane", "Oak\u202fLane", "\u200bOak Lane\ufeff", "OAK LANE"]
+)
 def test_names_that_look_alike_are_one_sensor(spelling):
     content = f"time,site,value\n2021-03-01,Oak Lane,1\n2021-03-02,{spelling},2\n"
     assert columns_of(content) == {"Oak Lane": [1, 2]}
+
+
+def test_names_that_differ_in_case_and_share_a_time_are_two_sensors():
+    assert columns_of("time,site,value\n2021-03-01,a,1\n2021-03-01,A,2\n") == {"a": [1], "A": [2]}
+
+
+def test_a_gap_with_a_remark_is_still_a_gap():
+    content = daily(a=[1, 2, 3, 4, ""], remark=["", "", "", "", "offline"])
+    assert columns_of(content) == {"a": [1, 2, 3, 4, None]}
+
+
+def test_a_short_table_is_found_under_a_long_preamble():
+    content = "Setting: a value, in words\n" * 50 + daily(";", a=[1, 2, 3])
+    assert columns_of(content) == {"a": [1, 2, 3]}
+
+
+def test_a_comment_that_does_not_fit_the_columns_gives_them_no_names():
+    rows = "".join(f"2020 {month} {month}.5 7.{month}\n" for month in range(1, 13))
+    assert list(opened("# mean of days\n" + rows).values) == ["column 3", "column 4"]
+
+
+def test_most_rows_may_end_in_a_remark():
+    rows = "".join(f"2020 {m} {m}.5{' Provisional' * (m > 2)}\n" for m in range(1, 13))
+    assert columns_of("yyyy mm rain\n" + rows) == {"rain": [m + 0.5 for m in range(1, 13)]}
+
+
+def test_a_second_table_under_the_first_is_asked_about():
+    first = "surveyed,east,north,height\n" + "".join(f"201{k}-03-15,1,2,3\n" for k in range(4))
+    content = f"{first}\nmeasured,a,b,c\n{BODY}"
+    with pytest.raises(Ambiguous, match="two tables") as asked:
+        opened(content)
+    (row,) = asked.value.choices
+    assert opened(content, header_row=row).values["a"].tolist() == DAYS["Zürich"].tolist()
 
 
 def test_events_between_the_readings_shape_no_grid_but_empty_steps_stay():

@@ -3,6 +3,7 @@
 import os
 import random
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -103,6 +104,7 @@ def test_dates_with_slashes_are_read_rightly_or_asked_about(start, days, day_fir
 SEEDS = [
     *SAVED_AS.values(),
     *FILES.values(),
+    *(path.read_bytes() for path in sorted(Path(__file__).with_name("cases").iterdir())),
     epa_yearly(),
     written(np.savez, y=np.ones((3, 20)) * 2.5, mask=np.ones((3, 20)), names=list("abc")),
     at_times(pd.date_range("2021-10-30", periods=9, freq="7h", tz="Europe/Berlin")),
@@ -126,6 +128,7 @@ OPTIONS = [
     *({"timezone": "Europe/Berlin"}, {"timezone": "none"}, {"date_order": "year-first"}),
     *({"decimal": "comma"}, {"missing": "text"}, {"header_row": 0}, {"header_row": 2}),
     *({"separator": "space"}, {"sensor_columns": "time"}, {"keep_columns": "sensor"}),
+    *({"variable": "all"}, {"repeats": "sum"}),
 ]
 
 
