@@ -20,10 +20,17 @@ from stsrgl.tables import check_size
 
 @dataclass(frozen=True, eq=False)
 class _Joined:
-    """A table, and the most by which a reading's stamp comes before its row's time."""
+    """A table, the stamps that it was made from, and the row of each."""
 
     table: pd.DataFrame
-    earliness: pd.Timedelta | float
+    times: pd.Index
+    rows: np.ndarray
+
+    @property
+    def earliness(self) -> pd.Timedelta | float:
+        """The most by which a stamp comes before its row's time."""
+        leads = self.table.index[self.rows] - self.times
+        return max(leads.max(), 0 * leads[0])
 
 
 def join(name: str, selection: Selection, log: Log) -> Dataset:
@@ -92,10 +99,7 @@ def _joined(blocks: list[Block], log: Log, *, may_clash: bool) -> _Joined | None
     _note_order(blocks[0], log)
     rows, index = lay_grid(times, series, len(names), log)
     table = _table(blocks, rows, index, log, may_clash=may_clash)
-    if table is None:
-        return None
-    leads = index[rows] - times
-    return _Joined(table, max(leads.max(), 0 * leads[0]))
+    return None if table is None else _Joined(table, times, rows)
 
 
 def _companion_table(blocks: list[Block], joined: _Joined, log: Log) -> pd.DataFrame:

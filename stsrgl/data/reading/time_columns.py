@@ -90,7 +90,7 @@ def _counts_time(column: Column, sheet: Sheet) -> bool:
 
 def holds_compact_dates(column: Column) -> bool:
     """Whether the cells are dates such as 20240131, which no readings all are by chance."""
-    cells = column.sample if column.is_whole else []
+    cells = column.sample if all(map(str.isdecimal, column.sample)) else []
     layout = COMPACT_LAYOUTS.get(len(cells[0])) if len(cells) > 2 else None
     if not layout or any(len(c) != len(cells[0]) or c[:2] not in ("19", "20") for c in cells):
         return False
