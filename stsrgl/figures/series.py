@@ -50,6 +50,8 @@ def series_figure(
     ]
     rows = [rows_to_draw(panel.truth, 0, len(fit.table)) for panel in panels]
     traces, layout = series_spec(fit.table.index, panels, rows, unit)
+    if layout["xaxis"]["type"] == "date":  # Plotly would move milliseconds into the reader's zone
+        traces = [trace | {"x": trace["x"].astype("datetime64[ms]")} for trace in traces]
     figure = theme.styled(height=70 + 170 * len(panels), **layout)
     return figure.add_traces([go.Scatter(trace) for trace in traces])
 

@@ -6,9 +6,9 @@ SETTLED = '.live[data-state="done"][data-settled="true"]'
 
 _POINT = """([name, role, id]) => {
   const plot = document.querySelector(`[data-is=${name}]`), box = plot.getBoundingClientRect();
-  const trace = plot.data.find((each) => each.customdata && each.meta?.role == role);
+  const trace = plot.data.find((each) => (role ? each.meta.role == role : each.customdata));
   const at = role ? id : trace.customdata.indexOf(id), { xaxis, yaxis } = plot._fullLayout;
-  const along = (axis, values) => axis._offset + axis.l2p(values[at]);
+  const along = (axis, values) => axis._offset + axis.d2p(values[at]);
   return [box.x + along(xaxis, trace.x), box.y + along(yaxis, trace.y)];
 }"""
 
@@ -54,13 +54,16 @@ class Explore:
         )
         return self.part("series").evaluate(read, [role, axis])
 
-    def click_point(self, plot, number, role=None):
-        """Click a sensor's dot, or the numbered point of a series trace."""
+    def hover_point(self, plot, number, role=None):
+        """Point at a sensor's dot, or the numbered point of a series trace."""
         self.part(plot).scroll_into_view_if_needed()
         x, y = self.page.evaluate(_POINT, [plot, role, number])
         self.page.mouse.move(x, y)
         expect(self.part(plot).locator(".hovertext")).to_be_visible()
-        self.page.mouse.click(x, y)
+        return x, y
+
+    def click_point(self, *point, **role):
+        self.page.mouse.click(*self.hover_point(*point, **role))
 
     def drag(self, plot, start, end):
         """Drag between two shares of a plot's width, and of its height."""

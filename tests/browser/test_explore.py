@@ -182,7 +182,19 @@ def test_a_long_series_is_thinned_until_zoomed_and_names_stay_text(page, fresh_s
     )
     explore.drag("series", 0.5, 0.54)
     expect(explore.part("seriesNote")).not_to_contain_text("zoom in for the rest")
-    assert set(np.diff(explore.series("signal", "x"))) == {3_600_000}
+    assert set(pd.to_datetime(explore.series("signal", "x")).diff()[1:]) == {pd.Timedelta(hours=1)}
+
+
+def test_in_another_time_zone_a_dot_keeps_its_date_and_lies_where_it_is_hovered(new_page, server):
+    link = "/?data=us_stations_2025&rows=0-20&method=bsum&max_iter=5"
+    explore = Explore(new_page(timezone_id="Asia/Tokyo"), server + link)
+    x, y = explore.hover_point("series", 3, "reading")
+    expect(explore.part("series").locator(".hovertext")).to_contain_text(re.compile(r", 2025read"))
+    opacity = """(canvas, [x, y]) => {
+      const box = canvas.getBoundingClientRect();
+      return canvas.getContext("2d").getImageData(x - box.x, y - box.y, 1, 1).data[3];
+    }"""
+    assert explore.part("backdrop").evaluate(opacity, [x, y]) == 255
 
 
 def test_nonsense_in_a_link_falls_back_with_a_notice(page, server):

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 
@@ -41,3 +43,10 @@ def test_no_line_joins_the_objectives_of_two_stages():
     history = [{"iteration": k, "stage": stage, "objective": 1.0} for k, stage in enumerate("aab")]
     traces, _ = convergence_spec(history)
     np.testing.assert_array_equal(traces[0]["x"], [0, 1, np.nan, 2])
+
+
+def test_dates_reach_plotly_as_text_which_no_time_zone_moves():
+    table = pd.DataFrame({"a": [1, np.nan, 3], "b": [3, 1, 2]}, pd.date_range("2025", periods=3))
+    figure = json.loads(series_figure(stsrgl.fit(table, "interpolation"), ["a"]).to_json())
+    fill = next(trace for trace in figure["data"] if trace["name"] == "fill")
+    assert [pd.Timestamp(each) for each in fill["x"]] == [table.index[1]]

@@ -3,13 +3,13 @@
 import { wiped } from "./canvas.js";
 
 // What Plotly still needs: legend entries, and an unseen line through the dots to hover and click.
-/** @type {(trace: Spec) => Spec[]} */
-export function leftToPlotly(trace) {
-  if (trace.mode === "lines") return [trace];
+/** @type {(trace: Spec, onAxis: (x: number) => number | string) => Spec[]} */
+export function leftToPlotly(trace, onAxis) {
+  if (trace.mode === "lines") return [{ ...trace, x: Array.from(trace.x, onAxis) }];
   const entry = trace.showlegend ? [{ ...trace, x: [null], y: [null], meta: {} }] : [];
   if (!trace.marker) return entry;
   const line = { width: 0, color: trace.marker.color };
-  return [{ ...trace, mode: "lines", line, showlegend: false }, ...entry];
+  return [{ ...trace, x: Array.from(trace.x, onAxis), mode: "lines", line, showlegend: false }, ...entry];
 }
 
 /** @type {(canvas: HTMLCanvasElement, plot: Plot, traces: Spec[]) => void} */

@@ -40,7 +40,7 @@ export function plot(target, stage, traces, layout, events) {
 
 export const purge = (/** @type {Plot} */ target) => Plotly.purge(target);
 
-/** @type {(x: number, stage: Stage) => Spec} */
+/** @type {(x: number | string, stage: Stage) => Spec} */
 export function cursor(x, stage) {
   const line = { color: stage.colours.quiet, width: 1.2, dash: "dot" };
   return { type: "line", x0: x, x1: x, yref: "paper", y0: 0, y1: 1, line };

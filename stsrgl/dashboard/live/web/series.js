@@ -30,7 +30,10 @@ export function drawSeries(view) {
     y: fills[trace.meta.panel][trace.meta.role] ?? trace.y,
   }));
   const layout = structuredClone(picture.series.layout);
-  layout.xaxis.range = [...(window ?? picture.series.extent)];
+  // Plotly would move a date given in milliseconds into the visitor's time zone.
+  const onAxis = (/** @type {number} */ x) =>
+    layout.xaxis.type === "date" ? new Date(x).toISOString() : x;
+  layout.xaxis.range = window ? [...window] : picture.series.extent.map(onAxis);
   const marked = [moment, cell && view.cellPosition].filter((x) => x !== undefined && x !== null);
   const narrow = dom.series.clientWidth < 640;
   if (narrow) layout.legend = { ...layout.legend, x: 0, xanchor: "left", y: -0.2, yanchor: "top" };
@@ -39,9 +42,10 @@ export function drawSeries(view) {
     dragmode: view.drag ?? false,
     selectdirection: "h",
     selections: [],
-    shapes: marked.map((x) => cursor(x, stage)),
+    shapes: marked.map((x) => cursor(onAxis(x), stage)),
   });
-  plot(dom.series, stage, view.seriesTraces.flatMap(leftToPlotly), layout, events(view));
+  const traces = view.seriesTraces.flatMap((trace) => leftToPlotly(trace, onAxis));
+  plot(dom.series, stage, traces, layout, events(view));
 }
 
 /** @param {View} view */
@@ -90,7 +94,8 @@ function events(view) {
       const fills = view.picture.series?.traces.find(
         ({ meta }) => meta.panel === panel && meta.role === "fill",
       );
-      view.cellPosition = point.data.x[point.pointIndex];
+      const x = point.data.x[point.pointIndex];
+      view.cellPosition = typeof x === "string" ? Date.parse(x) : x;
       const row = fills?.customdata[fills.x.indexOf(view.cellPosition)];
       view.wish({ cell: row === undefined ? null : [row, sensorOf(panel)] });
     },
