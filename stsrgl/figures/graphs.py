@@ -6,11 +6,13 @@ import plotly.graph_objects as go
 
 from stsrgl.figures import theme
 from stsrgl.figures.edges import STROKES, Edges, Stroke, edges_of, weights_of
+from stsrgl.figures.name_places import FONT_SIZE, placed_names
 from stsrgl.figures.places import Places, place
 from stsrgl.figures.theme import Spec
 from stsrgl.problem import Array
 
 BEND = 0.14  # how far an arrow bows to its left, as a share of its length
+_MOST_NAMED = 12
 _MOST_EDGES = 3000
 _MOST_CELLS_ACROSS = 250
 
@@ -128,6 +130,7 @@ def node_traces(sensors: pd.Index, nodes: pd.DataFrame | None, places: Places) -
     names = groups.unique()
     if len(names) > 2 * len(theme.PALETTE):
         groups, names = pd.Series("", sensors), [""]
+    printed, sides = _printed_names(sensor_names(sensors, nodes), places)
     traces = []
     for number, name in enumerate(names):
         members = np.flatnonzero(groups == name)
@@ -143,9 +146,11 @@ def node_traces(sensors: pd.Index, nodes: pd.DataFrame | None, places: Places) -
                 "x": places.points[members, 0].tolist(),
                 "y": places.points[members, 1].tolist(),
                 "customdata": members.tolist(),
-                "text": labels[members].tolist(),
-                "mode": "markers+text" if len(sensors) <= 12 else "markers",
-                "textposition": "top center",
+                "hovertext": labels[members].tolist(),
+                "mode": "markers+text" if any(printed[members]) else "markers",
+                "text": printed[members].tolist(),
+                "textposition": sides[members].tolist(),
+                "textfont": {"size": FONT_SIZE},
                 "hoverinfo": "text",
                 "marker": marker,
                 "name": theme.escape(name),
@@ -153,6 +158,24 @@ def node_traces(sensors: pd.Index, nodes: pd.DataFrame | None, places: Places) -
             }
         )
     return traces
+
+
+def _printed_names(names: list[str], places: Places) -> tuple[Array, Array]:
+    """What is printed beside each dot, and on which side. The rest show under the pointer."""
+    sides: list[str | None] = [None] * len(names)
+    if len(names) <= _MOST_NAMED:
+        low, high = _bounds(places)
+        offsets = places.points - (low + high) / 2
+        names, sides = placed_names(names, offsets, high - low, node_size(len(names)))
+    printed = [theme.escape(name) if side else "" for name, side in zip(names, sides, strict=True)]
+    return np.array(printed), np.array([side or "top center" for side in sides])
+
+
+def _bounds(places: Places) -> tuple[Array, Array]:
+    """The plane's corners, with room for names where they are printed."""
+    low, high = places.points.min(axis=0), places.points.max(axis=0)
+    margin = (0.04 if len(places.points) > _MOST_NAMED else 0.15) * ((high - low).max() or 1)
+    return low - margin, high + margin
 
 
 def map_traces(places: Places) -> list[Spec]:
@@ -185,9 +208,7 @@ def _stroke_trace(stroke: Stroke) -> Spec:
 
 def plane_layout(places: Places) -> Spec:
     """Hidden axes of equal scale around the nodes."""
-    low, high = places.points.min(axis=0), places.points.max(axis=0)
-    margin = (0.04 if len(places.points) > 12 else 0.15) * ((high - low).max() or 1)
-    x, y = np.column_stack([low - margin, high + margin]).tolist()
+    x, y = np.column_stack(_bounds(places)).tolist()
     return {
         "xaxis": {"visible": False, "range": x},
         "yaxis": {"visible": False, "range": y, "scaleanchor": "x"},

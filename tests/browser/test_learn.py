@@ -1,4 +1,5 @@
 import re
+from itertools import combinations
 
 import pytest
 from playwright.sync_api import expect
@@ -103,3 +104,24 @@ def test_the_back_button_returns_to_the_lesson_before(page, server):
     expect(page).to_have_url(re.compile("lesson=sparsity"))
     page.go_back()
     shows(page, "in one piece")
+
+
+_NAME_BOXES = """names => names.filter((name) => name.textContent).map((name) => {
+  const { left, top, right, bottom } = name.getBoundingClientRect();
+  return [left, top, right, bottom];
+})"""
+
+
+@pytest.mark.parametrize("lesson", ["two-graphs", "algorithm", "pitfalls"])
+def test_station_names_stay_apart_in_the_view_that_a_lesson_links_to(page, server, lesson):
+    page.goto(f"{server}/learn?lesson={lesson}")
+    if lesson == "pitfalls":
+        press(page, "Blackout")
+        shows(page, "7 dark days")
+    link = page.get_by_role("link", name="in Explore").first
+    page.goto(link.evaluate("link => link.href"))
+    expect(page.locator(SETTLED)).to_be_visible()
+    boxes = page.locator("[data-is=left] .textpoint text").evaluate_all(_NAME_BOXES)
+    assert len(boxes) >= 10
+    for one, other in combinations(boxes, 2):
+        assert any(one[end + 2] <= other[end] or other[end + 2] <= one[end] for end in (0, 1))

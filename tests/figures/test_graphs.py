@@ -84,3 +84,10 @@ def test_a_pooled_heat_map_keeps_a_lone_entry():
     small, step = graphs.pooled(matrix)
     assert len(small) <= 250
     assert small[1000 // step, 7 // step] == small.sum() == -3
+
+
+def test_long_names_are_cut_so_that_they_still_differ_and_show_whole_under_the_pointer():
+    names = [f"Soil temperature at a depth of {depth} cm" for depth in (5, 10, 20)]
+    dots = graphs.undirected_figure(square(np.zeros((3, 3)), names), None).data[0]
+    assert len(set(dots.text)) == 3 and all(0 < len(text) <= 20 for text in dots.text)
+    assert list(dots.hovertext) == names
