@@ -49,6 +49,8 @@ class Setting:
             return "one of " + ", ".join(self.choices)
         if self.kind is bool:
             return "true or false"
+        if self.kind is str:
+            return "text"
         noun = "a whole number" if self.kind is int else "a number"
         return f"{noun} from {self.low:g} to {self.high:g}"
 
@@ -60,7 +62,7 @@ class Setting:
             if self.kind is bool:
                 return bool(value)
         elif isinstance(value, str):
-            if value in self.choices:
+            if value in self.choices or (self.kind is str and not self.choices):
                 return value
         elif isinstance(value, Real) and self.kind in (int, float):
             number: Any = value

@@ -74,7 +74,7 @@ def control(
     on_change: Callable[[Value], None],
     chosen: Value = None,
 ) -> None:
-    """A slider, a switch or a list that shows `value`, or `chosen` where that is None."""
+    """A slider, switch, list or field that shows `value`, or `chosen` where that is None."""
     label = setting.label + (" :gray[· auto]" if value is None else "")
     shown: Any = chosen if value is None else value
     show = partial(bound, key=key, on_change=on_change, label=label, help=setting.meaning)
@@ -82,6 +82,8 @@ def control(
         show(st.selectbox, shown, options=setting.choices, placeholder="chosen from the data")
     elif setting.kind is bool:
         show(st.toggle, bool(shown))
+    elif setting.kind is str:
+        show(st.text_input, shown)
     elif setting.log or shown is None:
         stops = {
             _label(stop): stop
