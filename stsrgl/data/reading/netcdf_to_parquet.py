@@ -9,6 +9,7 @@ import io
 import math
 import sys
 from collections.abc import Hashable
+from typing import Any
 
 import h5py
 import numpy as np
@@ -32,13 +33,15 @@ def opened(data: bytes) -> xr.Dataset:
             if file.visititems(lambda _, item: _is_stored_elsewhere(item) or None):
                 raise RefusedError("This file keeps its arrays in other files. Save it as one.")
     engine = {"engine": "h5netcdf", "phony_dims": "sort"} if is_hdf else {"engine": "scipy"}
-    return xr.open_dataset(
-        io.BytesIO(data),
-        decode_coords="all",
-        decode_timedelta=False,
-        create_default_indexes=False,
-        **engine,  # type: ignore[arg-type]
-    )
+    options: Any = {"decode_timedelta": False, "create_default_indexes": False, **engine}
+    try:
+        return xr.open_dataset(io.BytesIO(data), decode_coords="all", **options)
+    except ValueError as error:
+        xr.open_dataset(io.BytesIO(data), decode_times=False, **options)  # Fails if it is damaged.
+        raise RefusedError(
+            "This NetCDF file counts time in a unit of no fixed length, such as months, or in an "
+            "unknown one. Save it with days or hours since a date."
+        ) from error
 
 
 def _is_stored_elsewhere(item: object) -> bool:
@@ -119,7 +122,9 @@ def long_table(dataset: xr.Dataset, limit: int) -> pa.Table:
 
     columns = {"time": spread(time, time.to_numpy())}
     if keys:
-        names = [xr.Variable(key.dims, as_text(key)) for key in keys]
+        # A bare depth or latitude would pass for a reading.
+        axes = [f"{key.name}=" if j or key.dtype.kind == "f" else "" for j, key in enumerate(keys)]
+        names = [xr.Variable(k.dims, axis + as_text(k)) for k, axis in zip(keys, axes, strict=True)]
         joined = sum((" " + name for name in names[1:]), names[0])
         columns["station"] = joined.set_dims(sizes).to_numpy().ravel()
     units = {}

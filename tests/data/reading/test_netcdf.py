@@ -54,6 +54,20 @@ def test_an_array_made_from_a_table_reads_as_that_table():
     assert_same(opened(saved(array)).values, TABLE)
 
 
+def test_each_cell_of_a_grid_is_a_sensor():
+    axes = {"time": TABLE.index, "lat": [50.0, 50.5], "lon": [4.0, 4.5, 5.0]}
+    array = xr.DataArray(np.random.default_rng(0).random((30, 2, 3)), axes, name="tas")
+    dataset = opened(saved(array)).dataset
+    assert dataset.values["lat=50.5 lon=4.0"].tolist() == array[:, 1, 0].to_numpy().tolist()
+    assert dataset.nodes.loc["lat=50.5 lon=4.0"].tolist() == [50.5, 4]
+
+
+def test_time_that_cannot_be_decoded_is_not_called_damage():
+    months = ("time", np.arange(30), {"units": "months since 2000-01-01"})
+    with pytest.raises(InputError, match="such as months"):
+        opened(saved(orthogonal().assign_coords(time=months)))
+
+
 def test_a_file_with_no_time_or_cut_short_or_too_large_is_refused(monkeypatch):
     with pytest.raises(InputError, match="no time axis"):
         opened(saved(xr.Dataset({"a": (("x", "y"), np.ones((3, 4)))})))
