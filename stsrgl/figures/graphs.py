@@ -9,6 +9,7 @@ from stsrgl.figures.edges import STROKES, Edges, Stroke, edges_of, weights_of
 from stsrgl.figures.name_places import FONT_SIZE, placed_names
 from stsrgl.figures.places import Places, place
 from stsrgl.figures.theme import Spec
+from stsrgl.phrases import counted
 from stsrgl.problem import Array
 
 BEND = 0.14  # how far an arrow bows to its left, as a share of its length
@@ -232,8 +233,8 @@ def _network(
         traces.append(_stroke_trace(stroke) | _coordinates(path))
         if directed:
             traces.append(_arrowheads(path[:, -3:-1], stroke, len(places.points)))
-    noun = "arrows" if directed else "edges"
-    count = f"{len(shown):,} strongest of " * (len(shown) < len(edges)) + f"{len(edges):,} {noun}"
+    total = counted(len(edges), "arrow" if directed else "edge")
+    count = f"{len(shown):,} strongest of " * (len(shown) < len(edges)) + total
     if (shown.weight < 0).any():
         count += "; dashed ones are negative"
     corner = {"xref": "paper", "yref": "paper", "x": 0, "y": 0, "showarrow": False}

@@ -8,8 +8,9 @@ from stsrgl.dashboard.text import plain
 from stsrgl.dashboard.widgets import chart
 from stsrgl.data.dataset import Dataset
 from stsrgl.data.gaps import GapSummary, summarise_gaps
-from stsrgl.data.reading.outcome import counted, listed
+from stsrgl.data.reading.outcome import listed
 from stsrgl.figures.gaps import gap_length_figure, gap_map_figure, missing_share_figure
+from stsrgl.phrases import counted
 
 _MOST_ROWS, _MOST_COLUMNS = 1000, 200
 
@@ -62,7 +63,8 @@ def table(dataset: Dataset) -> None:
     values = dataset.values
     shown = values.iloc[:_MOST_ROWS, :_MOST_COLUMNS]
     if shown.shape != values.shape:
-        st.caption(f"The first {len(shown):,} time steps of {counted(shown.shape[1], 'sensor')}.")
+        steps, sensors = counted(len(shown), "time step"), counted(shown.shape[1], "sensor")
+        st.caption(f"The first {steps} of {sensors}.")
     labels = pd.Index(shown.index.astype(str), name=shown.index.name)
     exact = st.column_config.NumberColumn(format="plain")
     st.dataframe(

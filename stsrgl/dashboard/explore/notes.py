@@ -7,6 +7,7 @@ from stsrgl.dashboard.method_card import method_card
 from stsrgl.dashboard.text import plain
 from stsrgl.dashboard.widgets import section
 from stsrgl.methods.registry import find_method
+from stsrgl.phrases import counted
 
 _READING = """
 - **Moving together** joins sensors whose surprises coincide within one time step, after allowing
@@ -26,11 +27,12 @@ _READING = """
 def headline(run: Run) -> None:
     steps, sensors = run.dataset.values.shape
     hidden, readings = run.damaged.hidden.sum(), run.dataset.values.count().sum()
-    facts = [f"{sensors:,} sensors × {steps:,} steps"]
+    facts = [f"{counted(sensors, 'sensor')} × {counted(steps, 'step')}"]
     if (missing := 1 - readings / (steps * sensors)) >= 0.005:
         facts.append(f"{missing:.0%} really missing")
     if hidden:
-        facts.append(f"{hidden:,} readings ({hidden / readings:.0%}) hidden to test the fills")
+        share = f"{counted(hidden, 'reading')} ({hidden / readings:.0%})"
+        facts.append(f"{share} hidden to test the fills")
     else:
         facts.append("nothing hidden, so the fills are not scored")
     st.markdown(f"**{plain(run.dataset.name)}** &ensp; :gray[{' · '.join(facts)}]")

@@ -15,6 +15,7 @@ from stsrgl.figures import theme
 from stsrgl.figures.graphs import sensor_labels, sensor_names
 from stsrgl.figures.series import Series, rows_to_draw, series_spec, time_axis
 from stsrgl.figures.theme import Spec
+from stsrgl.phrases import counted
 from stsrgl.problem import Array
 from stsrgl.result import Fit
 
@@ -142,4 +143,4 @@ def sources_of(fit: Fit, dataset: Dataset, row: int, column: int) -> Spec:
 def _offset(steps: int) -> str:
     if not steps:
         return ""
-    return f" {abs(steps)} step{'s' * (abs(steps) > 1)} {'later' if steps > 0 else 'earlier'}"
+    return f" {counted(abs(steps), 'step')} {'later' if steps > 0 else 'earlier'}"

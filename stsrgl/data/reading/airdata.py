@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from stsrgl.data.reading.numerals import lenient_numbers
-from stsrgl.data.reading.outcome import Log, counted
+from stsrgl.data.reading.outcome import Log
 from stsrgl.data.reading.sheet import Column, Sheet, combine
 from stsrgl.data.reading.vocabulary import PLACE_NAMES, UNIT_NAMES, cell_kind
+from stsrgl.phrases import counted
 
 _SITE_DIGITS = {"statecode": 2, "countycode": 3, "sitenum": 4}
 # The EPA counts a day only if it has this share of its samples: 18 of 24 hours.

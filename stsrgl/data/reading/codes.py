@@ -8,7 +8,8 @@ import numpy as np
 
 from stsrgl.data.reading.block import Block
 from stsrgl.data.reading.options import NONE
-from stsrgl.data.reading.outcome import Ambiguous, Log, counted, quoted
+from stsrgl.data.reading.outcome import Ambiguous, Log, quoted
+from stsrgl.phrases import counted
 
 # A field filled with nines, of any width: 99, 999.9, and with a sign also -9.99 and -0.99.
 _NINES = [float("9" * whole + "." + "9" * part) for whole in range(2, 8) for part in range(5)]

@@ -12,9 +12,10 @@ from stsrgl.data.reading.block import Block
 from stsrgl.data.reading.clocks import on_one_clock
 from stsrgl.data.reading.grid import lay_grid, rows_on_grid
 from stsrgl.data.reading.options import NONE
-from stsrgl.data.reading.outcome import Ambiguous, Log, counted
+from stsrgl.data.reading.outcome import Ambiguous, Log
 from stsrgl.data.reading.variables import Selection
 from stsrgl.errors import InputError
+from stsrgl.phrases import counted
 from stsrgl.tables import check_size
 
 

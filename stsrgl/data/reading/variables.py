@@ -9,9 +9,10 @@ import pandas as pd
 
 from stsrgl.data.reading.block import Block
 from stsrgl.data.reading.options import ALL
-from stsrgl.data.reading.outcome import Ambiguous, Log, counted, listed, quoted
+from stsrgl.data.reading.outcome import Ambiguous, Log, listed, quoted
 from stsrgl.data.reading.vocabulary import bracketed_unit
 from stsrgl.errors import InputError
+from stsrgl.phrases import counted
 
 # Shares of the best-covered variable's readings. Below the first, a variable is a side note, like
 # the snow depth in a file of rain. Below the second, it may be that or a sample every sixth day.

@@ -34,3 +34,6 @@ export function changed(target, ...values) {
 }
 
 export const count = (/** @type {number} */ number) => number.toLocaleString("en");
+
+/** @type {(number: number, noun: string) => string} */
+export const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;

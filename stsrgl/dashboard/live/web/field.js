@@ -1,6 +1,6 @@
 // One time step of the whole network: the readings with their gaps, or the recovered field.
 
-import { count } from "./dom.js";
+import { count, counted } from "./dom.js";
 import { marksOn } from "./network.js";
 
 const GAP = 128;
@@ -25,6 +25,6 @@ export function fieldAt(step, field, stage, recovered) {
   const ring = { colour: stage.colours.quiet, size: size + 3, outline: 1.2 };
   const caption = recovered
     ? "Ringed values are fills."
-    : `${count(gaps.length)} of ${count(sensors)} sensors have no reading. Press play.`;
+    : `No reading at ${count(gaps.length)} of ${counted(sensors, "sensor")}. Press play.`;
   return { traces: [dots], marks: marksOn(gaps, stage, () => ring), caption: [caption] };
 }

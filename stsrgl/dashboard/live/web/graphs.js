@@ -1,7 +1,7 @@
 // The two large panels, in whichever view is chosen.
 
 import { paint, wiped } from "./canvas.js";
-import { changed, count, element } from "./dom.js";
+import { changed, count, counted, element } from "./dom.js";
 import { fieldAt } from "./field.js";
 import { highlight, sourceMarks } from "./highlight.js";
 import { edgesInView, marksOn } from "./network.js";
@@ -133,10 +133,10 @@ function legend(view, graph, shown, directed, coloured) {
       className: "swatch",
       style: `border-color: ${colour}; border-top-style: ${dash === "solid" ? dash : "dotted"}`,
     });
-  const noun = directed ? "arrows" : "edges";
+  const total = counted(graph.total, directed ? "arrow" : "edge");
   const hidden = graph.total - shown.length;
-  const share = hidden ? `${count(shown.length)} of` : "All";
-  const drawn = `${share} ${count(graph.total)} ${noun} drawn. `;
+  const share = hidden ? `${count(shown.length)} of ` : graph.total > 1 ? "All " : "";
+  const drawn = `${share}${total} drawn. `;
   if (graph.marks) {
     const toggles = graph.marks.map(({ stroke, text }) => {
       const [ariaPressed, onclick] = [!view.muted.has(stroke), () => view.mute(stroke)];
