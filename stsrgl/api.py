@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from stsrgl.errors import InputError
+from stsrgl.intake.layout import Layout
 from stsrgl.methods.registry import DEFAULT_METHOD, find_method
 from stsrgl.problem import Array, Method, Problem, Scaling
 from stsrgl.result import Fit
@@ -26,9 +27,20 @@ def fit(
 ) -> Fit:
     """Fill the gaps of a time × sensor table and learn its graphs.
 
-    `table` is a DataFrame or an array with NaN for missing cells, and is never modified.
-    `settings` repeats an earlier fit's choices; keyword arguments set single values.
-    `graph` is a sensor × sensor matrix of known edge weights, for the methods that take one.
+    Args:
+        table: T rows, oldest first, by n sensors, with NaN in the gaps: a table of pandas, NumPy,
+            xarray, Polars or Arrow. It is never modified. Absent time steps are modelled as gaps,
+            and under a (site, time) index each column at each site is a sensor.
+        method: A name from `stsrgl methods`. The default chooses its own settings.
+        settings: An earlier `fit.settings`, to repeat its choices.
+        graph: (n, n) known edge weights, for the methods that take them.
+        **changes: Single settings, such as `lags=2`.
+
+    Returns:
+        The finished fit, whose tables have the rows and columns of `table`.
+
+    Raises:
+        InputError: The table or a setting cannot be used. The message names the cause.
     """
     return deque(stream(table, method, settings=settings, graph=graph, **changes), maxlen=1)[0]
 
@@ -44,11 +56,17 @@ def stream(
 ) -> Iterator[Fit]:
     """Like `fit`, but yield a Fit after every iteration. Stop iterating to cancel.
 
-    `start` is an earlier fit of the same table, for a quick preview from its solution.
+    Args:
+        table, method, settings, graph, **changes: As for `fit`, and checked at the call.
+        start: An earlier fit of the same table, for a quick preview from its solution.
+
+    Returns:
+        An iterator of fits. The last is the one that `fit` returns, and only it has intervals.
     """
     settings = configure(method, settings, **changes)
     chosen = find_method(settings.method)
-    checked = as_table(table)
+    layout = Layout.of(table)
+    checked = layout.grid
     scaling = Scaling.of(checked, settings.standardize)
     if np.isnan(scaling.center).all():
         raise InputError("The table has no readings: every cell is empty.")
@@ -58,13 +76,22 @@ def stream(
         problem = replace(problem, graph=weights[np.ix_(scaling.modelled, scaling.modelled)])
     if start is not None and _can_start_from(start, chosen, checked, scaling):
         problem = replace(problem, start=start.snapshot)
-    return _labelled(checked, chosen, settings, scaling, problem)
+    return _labelled(layout, chosen, settings, scaling, problem)
 
 
 def configure(
     method: str | None = None, settings: Settings | None = None, /, **changes: Any
 ) -> Settings:
-    """A method's settings, validated: its defaults or `settings`, with `changes` on top."""
+    """A method's settings, validated, without a fit.
+
+    Args:
+        method: A name from `stsrgl methods`; None for that of `settings`, or else the default.
+        settings: The values to start from, in place of the method's defaults.
+        **changes: Single settings to put on top.
+
+    Returns:
+        Settings for `fit` or `check_trust`. A value of None is left to be chosen from the data.
+    """
     if settings is None:
         settings = find_method(DEFAULT_METHOD if method is None else method).defaults
     elif not isinstance(settings, Settings):
@@ -75,7 +102,7 @@ def configure(
 
 
 def _labelled(
-    table: pd.DataFrame, method: Method, settings: Settings, scaling: Scaling, problem: Problem
+    layout: Layout, method: Method, settings: Settings, scaling: Scaling, problem: Problem
 ) -> Iterator[Fit]:
     trace: list[dict[str, Any]] = []
     for snapshot in method.run(problem, settings):
@@ -87,13 +114,13 @@ def _labelled(
                 **snapshot.changes,
             }
         )
-        yield Fit(table, method, snapshot.settings or settings, scaling, snapshot, tuple(trace))
+        yield Fit(layout, method, snapshot.settings or settings, scaling, snapshot, tuple(trace))
 
 
 def _can_start_from(start: Fit, method: Method, table: pd.DataFrame, scaling: Scaling) -> bool:
     return (
         start.method is method
-        and start.table.shape == table.shape
+        and start.layout.grid.shape == table.shape
         and np.array_equal(start.scaling.modelled, scaling.modelled)
     )
 

@@ -129,6 +129,13 @@ class Scaling:
         readings.flags.writeable = False
         return Problem(readings, table.index, -center / scale)
 
+    def padded(self, columns: int) -> "Scaling":
+        """With further columns after these, of which the model knows nothing."""
+        extra = (0, columns - len(self.center))
+        center = np.pad(self.center, extra, constant_values=np.nan)
+        scale = np.pad(self.scale, extra, constant_values=1)
+        return Scaling(center, scale, np.pad(self.modelled, extra))
+
     def widen(self, values: Array, elsewhere: float) -> Array:
         """Put (..., modelled) values back among all the columns."""
         wide = np.full((*values.shape[:-1], len(self.modelled)), elsewhere, dtype=float)

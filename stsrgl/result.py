@@ -12,9 +12,12 @@ import pandas as pd
 from propcache.api import cached_property
 
 from stsrgl.errors import InputError
+from stsrgl.intake.layout import Layout
+from stsrgl.intake.new_rows import lay_out_for
+from stsrgl.intake.timeline import following_labels
 from stsrgl.problem import Array, Method, Posterior, Scaling, Snapshot
 from stsrgl.settings import Setting, Settings
-from stsrgl.tables import as_table, check_same_step, check_size, following_labels
+from stsrgl.tables import check_size
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -27,7 +30,7 @@ _STEPS = Setting("steps", 1, "Steps", "Steps to forecast.", int, 1, 100_000)
 
 @dataclass(frozen=True, eq=False)
 class Forecast:
-    """The next steps of every sensor, with an interval."""
+    """The next steps of every sensor, with an interval: three (steps, n) tables."""
 
     values: pd.DataFrame
     lower: pd.DataFrame
@@ -36,9 +39,13 @@ class Forecast:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit:
-    """What a method made of a table. Everything is computed on first use."""
+    """What a method made of a table. Everything is computed on first use.
 
-    table: pd.DataFrame
+    A (T, n) table has the rows and columns that the caller gave, and an (n, n) one is labelled by
+    sensor. Each is the caller's to edit: none is computed from another.
+    """
+
+    layout: Layout
     method: Method
     settings: Settings
     scaling: Scaling
@@ -50,35 +57,44 @@ class Fit:
         return f"<Fit of {steps} steps × {sensors} sensors by {self.method.name!r}>"
 
     @cached_property
+    def table(self) -> pd.DataFrame:
+        """(T, n) the readings as given, with NaN in the gaps."""
+        return self.layout.table.copy(deep=False)
+
+    @cached_property
+    def on_grid(self) -> Fit:
+        """The same fit with a row for every time step, absent or not, and a column per sensor."""
+        return self if self.layout.is_plain else self._relaid(self.layout.with_every_step())
+
+    @cached_property
     def denoised(self) -> pd.DataFrame:
-        """The model's signal in every cell."""
-        return self._in_units(self._estimated(self.snapshot.signal, "fill gaps"))
+        """(T, n) the model's signal in every cell."""
+        return self._in_units(self._signal)
 
     @cached_property
     def filled(self) -> pd.DataFrame:
-        """The readings, untouched, with the gaps filled."""
-        return self._keep_readings(self.denoised)
+        """(T, n) the readings, untouched, with the gaps filled."""
+        return self._keep_readings(self._in_units(self._signal))
 
     @cached_property
     def laplacian(self) -> pd.DataFrame:
-        """D − W for the learned edge weights W."""
-        return self._square(self._estimated(self.snapshot.laplacian, "learn an undirected graph"))
+        """(n, n) D − W for the learned edge weights W."""
+        return self._square(self._laplacian)
 
     @cached_property
     def transitions(self) -> dict[int, pd.DataFrame]:
-        """Each lag's matrix: `transitions[k].loc[i, j]` is the effect of j at t−k on i at t."""
-        stack = self._estimated(self.snapshot.transitions, "learn a directed graph")
-        return {lag: self._square(matrix) for lag, matrix in enumerate(stack, start=1)}
+        """(n, n) per lag: `transitions[k].loc[i, j]` is the effect of j at t−k on i at t."""
+        return {lag: self._square(matrix) for lag, matrix in enumerate(self._transitions, start=1)}
 
     @property
     def transition(self) -> pd.DataFrame:
-        """The lag-1 matrix."""
+        """(n, n) the lag-1 matrix."""
         return self.transitions[1]
 
     @cached_property
     def edges(self) -> pd.DataFrame:
-        """The undirected edges: source, target, weight and partial_correlation."""
-        laplacian = self.laplacian.to_numpy()
+        """A row per undirected edge: source, target, weight and partial_correlation."""
+        laplacian = self._square(self._laplacian).to_numpy()
         given = self.snapshot.precision
         precision = laplacian if given is None else self._square(given).to_numpy()
         first, second = np.nonzero(np.triu(laplacian, 1))
@@ -94,8 +110,8 @@ class Fit:
 
     @cached_property
     def arrows(self) -> pd.DataFrame:
-        """The directed edges, self-loops included: source, target, lag and weight."""
-        stack = np.stack([matrix.to_numpy() for matrix in self.transitions.values()])
+        """A row per directed edge, self-loops included: source, target, lag and weight."""
+        stack = np.stack([self._square(matrix).to_numpy() for matrix in self._transitions])
         lag, target, source = np.nonzero(stack)
         return pd.DataFrame(
             {
@@ -112,7 +128,7 @@ class Fit:
         import networkx as nx  # slow to import, and most fits never need it
 
         graph = nx.empty_graph(list(self._sensors))
-        graph.update(nx.from_pandas_edgelist(self.edges, edge_attr=True))
+        graph.update(nx.from_pandas_edgelist(replace(self).edges, edge_attr=True))
         return graph
 
     @cached_property
@@ -121,24 +137,25 @@ class Fit:
         import networkx as nx
 
         graph = nx.empty_graph(list(self._sensors), nx.DiGraph)
-        weakest_first = self.arrows.sort_values("weight", key=abs)
+        weakest_first = replace(self).arrows.sort_values("weight", key=abs)
         for source, target, lag, weight in weakest_first.itertuples(index=False):
             graph.add_edge(source, target, weight=weight, lag=lag, **{f"lag_{lag}": weight})
         return graph
 
     @cached_property
     def history(self) -> pd.DataFrame:
-        """Per iteration: the stage, the objective and each block's relative change."""
+        """A row per iteration: the stage, the objective and each block's relative change."""
         return pd.DataFrame(list(self.trace))
 
     @property
     def converged(self) -> bool:
+        """Whether the method met its tolerance before its last allowed iteration."""
         return self.snapshot.converged
 
     @property
     def empty(self) -> list[Hashable]:
         """The columns with no readings, which stay empty."""
-        return list(self._sensors[np.isnan(self.scaling.center)])
+        return list(self._sensors[np.isnan(self.scaling.center) & ~self._has_readings])
 
     @property
     def nonnegative(self) -> list[Hashable]:
@@ -148,16 +165,28 @@ class Fit:
     @property
     def notes(self) -> tuple[str, ...]:
         """What a user should know about this fit, in sentences."""
-        constant = self._sensors[~self.scaling.modelled & ~np.isnan(self.scaling.center)]
+        unknown, read = np.isnan(self.scaling.center), self._has_readings
+        constant = self._sensors[~self.scaling.modelled & ~unknown]
         by_column = {
             "No readings, so left empty": self.empty,
+            "New to the model, so left as given": list(self._sensors[unknown & read]),
+            "No readings in these rows, so filled throughout": list(
+                self._sensors[~unknown & ~read]
+            ),
             "Only one value, which also fills the gaps": list(constant),
         }
         named = [f"{why}: {', '.join(map(str, who))}." for why, who in by_column.items() if who]
-        return (*named, *self.snapshot.notes)
+        return (*self.layout.doubts, *named, *self.layout.notes, *self.snapshot.notes)
 
     def interval(self, level: float = 0.9) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """Lower and upper bounds that hold a reading in each cell with probability `level`."""
+        """Bounds for a reading in each cell.
+
+        Args:
+            level: The probability that the reading lies between them.
+
+        Returns:
+            The (T, n) lower and upper bounds.
+        """
         _LEVEL.check(level)
         posterior, tail = self._posterior, (1 - level) / 2
         slack = self._constant_slack(tail)
@@ -165,7 +194,15 @@ class Fit:
         return lower, self._in_units(posterior.quantile(1 - tail), slack)
 
     def draws(self, count: int = 5, seed: int = 0) -> list[pd.DataFrame]:
-        """Plausible complete tables, for multiple imputation. Readings are untouched."""
+        """Plausible complete tables, for multiple imputation.
+
+        Args:
+            count: How many tables to draw.
+            seed: The same seed gives the same tables.
+
+        Returns:
+            `count` (T, n) tables, with the readings untouched.
+        """
         return list(self.iter_draws(count, seed))
 
     def iter_draws(self, count: int = 5, seed: int = 0) -> Iterator[pd.DataFrame]:
@@ -176,58 +213,103 @@ class Fit:
         return (self._keep_readings(self._in_units(values)) for values in drawn)
 
     def forecast(self, steps: int = 1, level: float = 0.9) -> Forecast:
-        """The next `steps` rows, with an interval."""
+        """The rows after the table's last, on its calendar.
+
+        Args:
+            steps: How many time steps to look ahead.
+            level: The probability that a reading lies within its interval.
+
+        Returns:
+            (steps, n) `values`, `lower` and `upper`, with a column per sensor.
+        """
         _STEPS.check(steps)
-        check_size(len(self.table) + steps, len(self._sensors))
-        future = pd.DataFrame(
-            np.nan, following_labels(self.table.index, int(steps)), self.table.columns
-        )
-        longer = self.apply(pd.concat([self.table, future]))
-        parts = (longer.filled, *longer.interval(level))
-        return Forecast(*(part.iloc[len(self.table) :] for part in parts))
+        grid = self.layout.grid
+        check_size(len(grid) + steps, len(self._sensors))
+        future = pd.DataFrame(np.nan, following_labels(grid.index, int(steps)), grid.columns)
+        rows = len(grid) + np.arange(len(future))
+        ahead = self._applied(Layout(future, pd.concat([grid, future]), rows))
+        return Forecast(ahead.filled, *ahead.interval(level))
 
     @cached_property
     def surprise(self) -> pd.DataFrame:
-        """Each reading's z-score against what all the other readings say; NaN in the gaps."""
+        """(T, n) each reading's z-score against all the other readings; NaN in the gaps."""
         return self._unitless(self._posterior.surprise())
 
     @cached_property
     def residuals(self) -> pd.DataFrame:
-        """One-step prediction errors on the model's scale; NaN in the gaps."""
+        """(T, n) one-step prediction errors on the model's scale; NaN in the gaps."""
         return self._unitless(self._posterior.residuals())
 
     def influence(self, row: int, sensor: Hashable) -> pd.DataFrame:
-        """The weight of every reading in the estimate for `sensor` at row number `row`."""
-        modelled = self._sensors[self.scaling.modelled]
-        if sensor not in modelled or not 0 <= row < len(self.table):
+        """What one cell's estimate rests on.
+
+        Args:
+            row: The cell's row number in the table, from 0.
+            sensor: Its column's name.
+
+        Returns:
+            (T, n) the weight of each reading, on the model's scale.
+        """
+        layout, modelled = self.layout, self.scaling.modelled
+        given = sensor in layout.table.columns and 0 <= row < len(layout.rows)
+        column = layout.column_of(row, sensor) if given else None
+        if column is None or not modelled[column]:
             raise InputError(f"The model has no cell for {sensor!r} at row {row}.")
-        return self._unitless(self._posterior.influence(row, modelled.get_loc(sensor)), 0.0)
+        weights = self._posterior.influence(int(layout.rows[row]), int(modelled[:column].sum()))
+        return self._unitless(weights, 0.0)
 
     def apply(self, data: Any) -> Fit:
-        """Use this model, without refitting, on other rows of the same sensors."""
-        table = as_table(data)
-        if not isinstance(data, pd.DataFrame) and table.shape[1] == len(self._sensors):
-            table.columns = self._sensors
-        unknown = table.columns.difference(self._sensors)
-        if len(unknown):
-            raise InputError(f"The model has no sensor {unknown[0]!r}. Drop it, or fit again.")
-        check_same_step(self.table.index, table.index)
-        moved = replace(self, table=table.reindex(columns=self._sensors), trace=())
-        posterior = moved._posterior
-        applied = replace(moved, snapshot=replace(self.snapshot, signal=posterior.signal()))
-        vars(applied)["_posterior"] = posterior  # already solved, so spare the new Fit the work
-        return applied
+        """Use this model, without refitting, on other rows of the same sensors.
+
+        Args:
+            data: A table as for `fit`, with the same step and units. Rows that follow the fitted
+                ones are filled with that history in view. A sensor that is missing is filled
+                throughout, and a new one is left as it is. An array needs every sensor, in order.
+
+        Returns:
+            A fit of those rows, with the model's sensors first.
+        """
+        return self._applied(lay_out_for(self.layout, data))
+
+    def _applied(self, layout: Layout) -> Fit:
+        scaling = self.scaling.padded(layout.grid.shape[1])
+        moved = replace(self, layout=layout, scaling=scaling, trace=())
+        snapshot = replace(self.snapshot, signal=moved._posterior.signal())
+        return moved._relaid(layout, snapshot=snapshot)
+
+    def _relaid(self, layout: Layout, **changes: Any) -> Fit:
+        """A fit of the same grid, which is spared solving it again."""
+        other = replace(self, layout=layout, **changes)
+        if "_posterior" in vars(self):
+            vars(other)["_posterior"] = self._posterior
+        return other
 
     @cached_property
     def _posterior(self) -> Posterior:
         if self.method.posterior is None:
             raise self._beyond_method("give uncertainty or carry over to new rows")
-        problem = self.scaling.problem(self.table)
+        problem = self.scaling.problem(self.layout.grid)
         return self.method.posterior(problem, self.settings, self.snapshot)
 
     @property
     def _sensors(self) -> pd.Index:
-        return self.table.columns
+        return self.layout.grid.columns
+
+    @property
+    def _has_readings(self) -> Array:
+        return self.layout.with_every_step().table.notna().any().to_numpy()
+
+    @property
+    def _signal(self) -> Array:
+        return self._estimated(self.snapshot.signal, "fill gaps")
+
+    @property
+    def _laplacian(self) -> Array:
+        return self._estimated(self.snapshot.laplacian, "learn an undirected graph")
+
+    @property
+    def _transitions(self) -> Array:
+        return self._estimated(self.snapshot.transitions, "learn a directed graph")
 
     @property
     def _floored(self) -> Array:
@@ -246,9 +328,6 @@ class Fit:
             raise self._beyond_method(task)
         return array
 
-    def _labelled(self, values: Array) -> pd.DataFrame:
-        return pd.DataFrame(values, self.table.index, self._sensors, copy=False)
-
     def _constant_slack(self, tail: float) -> Array:
         """Half-widths for the sensors that only ever read one value, and zeros for the others.
 
@@ -256,7 +335,7 @@ class Fit:
         to ignore, the other sensors' spread and the value's own size are the only hints.
         """
         scaling = self.scaling
-        unsure = ~scaling.modelled & ((self.table.count().to_numpy() + 1) * 2 * tail < 1)
+        unsure = ~scaling.modelled & ((self.layout.grid.count().to_numpy() + 1) * 2 * tail < 1)
         usual = np.median(scaling.scale[scaling.modelled]) if scaling.modelled.any() else 0.0
         apart = -NormalDist().inv_cdf(tail) * np.sqrt(2) * usual
         return np.where(unsure, np.maximum(np.abs(scaling.center), apart), 0.0)
@@ -264,14 +343,15 @@ class Fit:
     def _in_units(self, values: Array, shift: Array | float = 0.0) -> pd.DataFrame:
         restored = self.scaling.to_units(values)
         restored += shift
-        return self._labelled(np.maximum(restored, 0.0, out=restored, where=self._floored))
+        return self.layout.at_rows(np.maximum(restored, 0.0, out=restored, where=self._floored))
 
     def _unitless(self, values: Array, elsewhere: float = np.nan) -> pd.DataFrame:
-        return self._labelled(self.scaling.widen(values, elsewhere))
+        return self.layout.at_rows(self.scaling.widen(values, elsewhere))
 
     def _keep_readings(self, estimate: pd.DataFrame) -> pd.DataFrame:
-        readings = self.table.to_numpy()
-        return self._labelled(np.where(np.isnan(readings), estimate.to_numpy(), readings))
+        readings = self.layout.table.to_numpy()
+        kept = np.where(np.isnan(readings), estimate.to_numpy(), readings)
+        return pd.DataFrame(kept, estimate.index, estimate.columns, copy=False)
 
     def _square(self, matrix: Array) -> pd.DataFrame:
         wide = self.scaling.widen(self.scaling.widen(matrix.T, 0.0).T, 0.0)

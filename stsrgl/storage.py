@@ -17,6 +17,7 @@ from stsrgl.api import configure
 from stsrgl.data.dataset import Dataset
 from stsrgl.errors import InputError
 from stsrgl.files import atomic_write
+from stsrgl.intake.layout import Layout
 from stsrgl.labels import decode_index, decode_label, encode_index, encode_label
 from stsrgl.methods.registry import find_method
 from stsrgl.problem import Array, Scaling, Snapshot
@@ -50,15 +51,16 @@ class SavedRun:
         if requested is None:
             declared = fit.settings.declarations().values()
             requested = fit.settings.replace(**{s.name: None for s in declared if s.automatic})
-        dataset = dataset or Dataset("Your table", fit.table)
-        nodes = dataset.nodes.reindex(fit.table.columns)
-        return cls(fit, replace(dataset, values=fit.table, nodes=nodes), requested)
+        table = fit.on_grid.table
+        dataset = dataset or Dataset("Your table", table)
+        nodes = dataset.nodes.reindex(table.columns)
+        return cls(fit, replace(dataset, values=table, nodes=nodes), requested)
 
     def applied_to(self, dataset: Dataset) -> "SavedRun":
         """This run's model on other rows. What they do not say of the sensors comes from here."""
         # A file's names are always text, while the model's may be numbers.
-        names = {str(sensor): sensor for sensor in self.fit.table.columns}
-        fit = self.fit.apply(dataset.values.rename(columns=names))
+        names = {str(sensor): sensor for sensor in self.fit.layout.grid.columns}
+        fit = self.fit.apply(dataset.values.rename(columns=names)).on_grid
         # Not a refusal, because files spell one unit in many ways.
         if dataset.unit and self.dataset.unit not in ("", dataset.unit):
             note = f"The model is in {self.dataset.unit}, but these rows are in {dataset.unit}."
@@ -92,8 +94,10 @@ def load_run(path: str | PathLike[str]) -> SavedRun:
 
 def write_run(run: SavedRun, file: IO[bytes]) -> None:
     fit, snapshot, dataset = run.fit, run.fit.snapshot, run.dataset
+    layout = fit.layout
     named = {
-        "table": fit.table.to_numpy(),
+        "table": layout.table.to_numpy(),
+        **({} if layout.is_plain else _grid_arrays(layout)),
         **{name: getattr(fit.scaling, name) for name in _SCALING},
         **{name: getattr(snapshot, name) for name in _ESTIMATES},
         **{_PARAMETER + name: array for name, array in snapshot.parameters.items()},
@@ -108,8 +112,9 @@ def write_run(run: SavedRun, file: IO[bytes]) -> None:
         "requested": run.requested.to_dict(),
         "options": dict(run.options),
         "decisions": run.decisions,
-        "index": encode_index(fit.table.index),
-        "columns": encode_index(fit.table.columns),
+        **_encoded_axes(layout.table),
+        "grid": None if layout.is_plain else _encoded_axes(layout.grid),
+        "layout_notes": (*layout.doubts, *layout.notes),
         "nodes": [encode_index(pd.Index(column)) for _, column in dataset.nodes.items()],
         "arrays": list(arrays),
         "state": {
@@ -162,8 +167,7 @@ def read_run(file: IO[bytes], name: str) -> SavedRun:
 
 def _restored(manifest: dict[str, Any], arrays: dict[str, Array]) -> SavedRun:
     _check_shapes(arrays)
-    labels = decode_index(manifest["index"]), decode_index(manifest["columns"])
-    table = as_table(pd.DataFrame(arrays["table"], *labels, copy=False))
+    layout = _layout(manifest, arrays)
     settings, requested = (_settings(**manifest[key]) for key in ("settings", "requested"))
     snapshot = Snapshot(
         **manifest["state"],
@@ -178,7 +182,8 @@ def _restored(manifest: dict[str, Any], arrays: dict[str, Array]) -> SavedRun:
     )
     scaling = Scaling(*(arrays[name] for name in _SCALING))
     trace = tuple({key: decode_label(row[key]) for key in row} for row in manifest["trace"])
-    fit = Fit(table, find_method(settings.method), settings, scaling, snapshot, trace)
+    fit = Fit(layout, find_method(settings.method), settings, scaling, snapshot, trace)
+    table = fit.on_grid.table
     nodes = pd.DataFrame(
         {each.name: each for each in map(decode_index, manifest["nodes"])}, table.columns
     )
@@ -189,12 +194,36 @@ def _restored(manifest: dict[str, Any], arrays: dict[str, Array]) -> SavedRun:
     return SavedRun(fit, dataset, requested, options, tuple(map(str, decisions)))
 
 
+def _grid_arrays(layout: Layout) -> dict[str, Array | None]:
+    return {"grid": layout.grid.to_numpy(), "rows": layout.rows, "columns": layout.columns}
+
+
+def _encoded_axes(table: pd.DataFrame) -> dict[str, Any]:
+    return {"index": encode_index(table.index), "columns": encode_index(table.columns)}
+
+
+def _table(values: Array, axes: dict[str, Any]) -> pd.DataFrame:
+    labels = decode_index(axes["index"]), decode_index(axes["columns"])
+    return as_table(pd.DataFrame(values, *labels, copy=False))
+
+
+def _layout(manifest: dict[str, Any], arrays: dict[str, Array]) -> Layout:
+    """As it was stored, so that a run opens alike however later versions read its times."""
+    table, notes = _table(arrays["table"], manifest), manifest.get("layout_notes", ())
+    layout = Layout.plain(table)
+    if "grid" in arrays:
+        grid = _table(arrays["grid"], manifest["grid"])
+        layout = Layout(table, grid, arrays["rows"], arrays.get("columns"))
+        layout.at_rows(grid.to_numpy())  # fails where the rows and columns do not fit
+    return replace(layout, notes=tuple(map(str, notes)))
+
+
 def _settings(method: str, **values: Any) -> Settings:
     return configure(method, None, **values)
 
 
 def _check_shapes(arrays: dict[str, Array]) -> None:
-    steps, columns = arrays["table"].shape
+    steps, columns = arrays.get("grid", arrays["table"]).shape
     modelled = int(arrays["modelled"].sum())
     expected = {
         **dict.fromkeys(_SCALING, (columns,)),

@@ -1,4 +1,4 @@
-"""Check a caller's table once, at the edge, and continue its time axis."""
+"""Check a caller's table once, at the edge: its size, its numbers and its order."""
 
 from typing import Any
 
@@ -49,7 +49,7 @@ def as_table(data: Any) -> pd.DataFrame:
             f"Column {frame.columns[column]!r} is infinite at {frame.index[row]}. "
             "Correct that cell, or leave it empty to have it filled."
         )
-    _check_time_order(frame.index)
+    check_time_order(frame.index)
     return pd.DataFrame(values, index=frame.index, columns=frame.columns, copy=False)
 
 
@@ -69,9 +69,9 @@ def _as_numbers(column: pd.Series) -> pd.Series:
     return numbers
 
 
-def _check_time_order(index: pd.Index) -> None:
+def check_time_order(index: pd.Index) -> None:
     """Rows out of order would reverse or scramble the arrows without any sign of it."""
-    if not isinstance(index, pd.DatetimeIndex | pd.PeriodIndex):
+    if not isinstance(index, pd.DatetimeIndex | pd.PeriodIndex | pd.TimedeltaIndex):
         return
     if index.hasnans:
         raise InputError(f"Row {index.isna().argmax() + 1} has no time. Drop it or give it one.")
@@ -79,31 +79,6 @@ def _check_time_order(index: pd.Index) -> None:
     if len(backwards):
         raise InputError(
             f"Rows must run from oldest to newest, but {index[backwards[0] + 1]} follows "
-            f"{index[backwards[0]]}. Use table.sort_index()."
+            f"{index[backwards[0]]}. Use table.sort_index(), and if the rows are of several "
+            "sites, add the site to the index."
         )
-
-
-def check_same_step(learned: pd.Index, given: pd.Index) -> None:
-    """A model of hours says nothing about days."""
-    if all(isinstance(each, pd.DatetimeIndex) and len(each) > 1 for each in (learned, given)):
-        theirs, ours = given.diff().median(), learned.diff().median()
-        if ours and not 0.8 < theirs / ours < 1.25:  # months differ a little
-            raise InputError(
-                f"The model's steps are {ours} apart and these rows are {theirs} apart. "
-                "Set the time step, or fit these rows afresh."
-            )
-
-
-def following_labels(index: pd.Index, steps: int) -> pd.Index:
-    """Labels for the `steps` rows after the end of `index`."""
-    ahead = np.arange(1, steps + 1)
-    if isinstance(index, pd.PeriodIndex):
-        return pd.period_range(index[-1] + 1, periods=steps, name=index.name)
-    if isinstance(index, pd.DatetimeIndex) and index.nunique() > 1:
-        with pd.option_context("future.infer_freq_returns_offset", True):
-            step = index.freq or index.inferred_freq or index.unique().diff().median()
-        return pd.date_range(index[-1], periods=steps + 1, freq=step, name=index.name)[1:]
-    if index.dtype.kind in "iuf" and len(index) > 1 and index.is_monotonic_increasing:
-        spacing = np.median(np.diff(index)).astype(index.dtype)
-        return pd.Index(index[-1] + spacing * ahead, name=index.name)
-    return pd.Index(len(index) - 1 + ahead, name=index.name)

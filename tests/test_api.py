@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import stsrgl
-from stsrgl.tables import following_labels
+from stsrgl.intake.timeline import following_labels
 
 
 @pytest.fixture

@@ -182,7 +182,7 @@ def _trust(results: Results, model: SavedRun | None, console: _Console) -> Trust
 def _summary(results: Results, destinations: Sequence[Destination]) -> Iterator[str]:
     fit = results.run.fit
     if "signal" in fit.method.outputs:
-        yield fill_counts(fit.table, results.options.max_gap)
+        yield fill_counts(fit, results.options.max_gap)
     yield from fit.notes
     yield from _trust_lines(results)
     if results.stability:

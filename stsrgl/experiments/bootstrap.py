@@ -63,6 +63,7 @@ class Stability:
 
 def edge_stability(fit: Fit, refits: int = 20, seed: int = 0) -> Iterator[Stability]:
     """Refit at `fit.settings`, and yield the stability so far after each refit."""
+    fit = fit.on_grid
     check_testable(fit.method, len(fit.table))
     lists = {}
     if fit.snapshot.laplacian is not None:

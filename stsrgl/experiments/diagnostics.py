@@ -90,7 +90,8 @@ def diagnose(fit: Fit) -> Diagnostics:
     threshold = max(3.0, float(-special.ndtri(0.5 / fit.table.count().sum())))
     if fit.method.posterior is None:
         return Diagnostics(radius, None, None, threshold)
-    return Diagnostics(radius, whiteness(fit.residuals), _suspicious(fit, threshold), threshold)
+    white = whiteness(fit.on_grid.residuals)
+    return Diagnostics(radius, white, _suspicious(fit, threshold), threshold)
 
 
 def spectral_radius(transitions: Array) -> float:

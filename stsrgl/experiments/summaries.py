@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from stsrgl.data.gaps import too_long
+from stsrgl.intake.timeline import following_labels
 from stsrgl.phrases import to_width
 from stsrgl.problem import Array
 from stsrgl.result import Fit
-from stsrgl.tables import following_labels
 
 _DRAWS = (100, 1000)  # fewest and most
 _VALID_DAY = 0.75  # the share of its steps that a day needs, as in air-quality rules
@@ -47,6 +47,7 @@ def stream_summary(
     fit: Fit, limit: float | None, max_gap: int | None, level: float
 ) -> Iterator[float | pd.DataFrame]:
     """Like `summarize`, but yield the share done after each draw, and the table last."""
+    fit = fit.on_grid
     table = fit.table
     known = fit.filled.notna().to_numpy() & ~too_long(table, max_gap)
     periods, days = _calendar(table.index)

@@ -80,7 +80,7 @@ class Output:
 
 
 def _fills(results: Results) -> Array:
-    return tables.fillable(results.run.fit.table, results.options.max_gap)
+    return tables.fillable(results.run.fit, results.options.max_gap)
 
 
 def _filled(results: Results) -> pd.DataFrame:
@@ -175,7 +175,7 @@ _LISTED = (
         "A row for each fill, with its lower and upper bound.",
         table=_intervals,
         estimate="uncertainty",
-        rows=lambda table, options: int(tables.fillable(table, options.max_gap).sum()),
+        rows=lambda table, options: int(tables.short_gaps(table, options.max_gap).sum()),
     ),
     Output(
         "means",

@@ -40,7 +40,7 @@ def report(results: Results) -> str:
         dataset=dataset,
         wording=wording,
         extent=extent(fit.table),
-        counts=fill_counts(fit.table, results.options.max_gap) if _fills(fit) else "",
+        counts=fill_counts(fit, results.options.max_gap) if _fills(fit) else "",
         trust=trust if isinstance(trust, Trust) else None,
         gaps=gap_map_figure(fit.table),
         examples=_examples(results),
@@ -69,7 +69,7 @@ def _fills(fit: Fit) -> bool:
 def _examples(results: Results) -> go.Figure | None:
     """The series of the sensors with the most fills."""
     fit = results.run.fit
-    fills = fillable(fit.table, results.options.max_gap).sum(axis=0)
+    fills = fillable(fit, results.options.max_gap).sum(axis=0)
     sensors = [fit.table.columns[each] for each in np.argsort(-fills)[:_EXAMPLES] if fills[each]]
     if not (sensors and _fills(fit)):
         return None

@@ -17,10 +17,14 @@ def filled_table(fit: Fit, max_gap: int | None = None) -> pd.DataFrame:
     return fit.filled if max_gap is None else fit.filled.mask(too_long(fit.table, max_gap))
 
 
-def fillable(table: pd.DataFrame, max_gap: int | None) -> Array:
-    """(T, n) True in the cells that get a fill."""
-    missing = table.isna().to_numpy()
-    return missing & ~missing.all(axis=0) & ~too_long(table, max_gap)
+def short_gaps(table: pd.DataFrame, max_gap: int | None) -> Array:
+    """(T, n) True in the empty cells that `max_gap` allows a fill in."""
+    return table.isna().to_numpy() & ~too_long(table, max_gap)
+
+
+def fillable(fit: Fit, max_gap: int | None) -> Array:
+    """(T, n) True in the cells that get a fill: those of the sensors that the model knows."""
+    return short_gaps(fit.table, max_gap) & ~np.isnan(fit.scaling.center)
 
 
 def extent(table: pd.DataFrame) -> str:
@@ -30,16 +34,18 @@ def extent(table: pd.DataFrame) -> str:
     return f"{steps} × {sensors}, from {first} to {last}"
 
 
-def fill_counts(table: pd.DataFrame, max_gap: int | None) -> str:
+def fill_counts(fit: Fit, max_gap: int | None) -> str:
     """A sentence on how many cells were filled, and how many were not."""
-    missing, filled = int(table.isna().to_numpy().sum()), int(fillable(table, max_gap).sum())
+    table = fit.table
+    missing, filled = int(table.isna().to_numpy().sum()), int(fillable(fit, max_gap).sum())
     if not missing:
         return "The table has no gaps."
     done = f"Filled {filled:,} of {table.size:,} cells ({filled / table.size:.1%})"
     if filled == missing:
         return f"{done}."
     longer = "" if max_gap is None else f"gaps longer than {counted(max_gap, 'step')} or "
-    return f"{done}, and left {missing - filled:,} empty in {longer}sensors with no readings."
+    unknown = "sensors that the model has no readings of"
+    return f"{done}, and left {missing - filled:,} empty in {longer}{unknown}."
 
 
 def wide(table: pd.DataFrame) -> pd.DataFrame:

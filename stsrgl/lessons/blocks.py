@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from stsrgl.data.damage import Damage
 from stsrgl.figures import theme
+from stsrgl.intake.layout import Layout
 from stsrgl.lessons.board import Board
 from stsrgl.lessons.charts import (
     blank,
@@ -66,7 +67,7 @@ def block_steps() -> Stepwise[list[Step]]:
     def step(number: int, block: Output | None, state: Snapshot) -> Step:
         assert state.objective is not None
         scene = tuned(SCENE, max_iter=max(number, 1))
-        fit = Fit(damaged.table, find_method("bsum"), scene.settings, scaling, state)
+        fit = Fit(Layout.plain(damaged.table), find_method("bsum"), scene.settings, scaling, state)
         return Step(number, block, state.objective, Demo(scene, dataset, damaged, fit))
 
     state = Snapshot(0, zeros, laplacian_of(starting_weights(zeros)), no_arrows[None])

@@ -38,7 +38,7 @@ def headline(checks: Checks) -> None:
         st.warning(plain(f"Not checked: {trust}"), icon=":material/warning:")
     else:
         work.follow(checks.jobs["trust"])
-    st.caption(plain(" ".join([fill_counts(fit.table, results.options.max_gap), *fit.notes])))
+    st.caption(plain(" ".join([fill_counts(fit, results.options.max_gap), *fit.notes])))
 
 
 def errors(checks: Checks) -> None:

@@ -14,6 +14,8 @@ from stsrgl.data.reading.spacing import DAY, Stamps
 from stsrgl.errors import InputError
 from stsrgl.tables import check_size
 
+# An index of this name tells `fit` to take each row as one step, whatever its time.
+CONSECUTIVE = "row"
 _AS_THEY_ARE = {NONE: "keep the rows as they are"}
 _MONTHS = {"M": 1, "Q": 3, "Y": 12}
 # More absent weekdays in a row than this are an outage and not a holiday.
@@ -33,6 +35,36 @@ def lay_grid(
     times: pd.Index, series: np.ndarray, sensors: int, log: Log
 ) -> tuple[np.ndarray, pd.Index]:
     """The row for each of `times`, and the table's index. `series` says whose time each is."""
+    rows, index = _rows_and_index(times, series, sensors, log)
+    return rows, index.rename(CONSECUTIVE) if log.options.time_step == NONE else index
+
+
+def calendar_step(times: pd.DatetimeIndex) -> pd.DateOffset:
+    """The step that carries an even grid of two times or more on past its end."""
+    ticks = np.unique(times.tz_localize(None).as_unit("us").asi8)
+    if len(ticks) < 2:
+        return pd.offsets.Nano(int(np.ptp(times.as_unit("ns").asi8)) // (len(times) - 1))
+    stamps = Stamps.of(ticks, np.arange(len(ticks)), np.zeros(len(ticks), int))
+    if months := _usual_months(stamps):
+        days, offsets = _as_times(ticks), pd.offsets
+        for anchor in (
+            offsets.MonthEnd,
+            offsets.MonthBegin,
+            offsets.BMonthEnd,
+            offsets.BMonthBegin,
+        ):
+            if (days + anchor(0) == days).all():
+                return anchor(months)
+        return pd.DateOffset(months=months)
+    step = spacing.rounded_step(stamps.intervals)
+    if step == DAY and _skips_weekends(ticks):
+        return pd.offsets.BusinessDay()
+    return pd.offsets.Micro(step) if step % DAY else pd.offsets.Day(step // DAY)
+
+
+def _rows_and_index(
+    times: pd.Index, series: np.ndarray, sensors: int, log: Log
+) -> tuple[np.ndarray, pd.Index]:
     if not isinstance(times, pd.DatetimeIndex):
         codes, numbers = ranked(times.to_numpy(dtype=float))
         grid = _counted_grid(numbers, sensors, log)
