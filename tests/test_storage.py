@@ -77,7 +77,8 @@ def test_a_file_of_version_1_opens_and_fills_new_rows_as_it_did():
     stored = json.loads((KEPT / "version_1.json").read_text())
     run = load_run(KEPT / "version_1.stsrgl")
     new = pd.DataFrame(stored["new"], pd.to_datetime(stored["times"]), list("abc"), dtype=float)
-    applied = run.fit.apply(new)
+    # Without their zone the rows stand alone, as version 1 took them, with no history.
+    applied = run.fit.apply(new.tz_localize(None))
     np.testing.assert_allclose(run.fit.filled, stored["filled"], rtol=1e-12)
     np.testing.assert_allclose(applied.filled, stored["new_filled"], rtol=1e-3)
     np.testing.assert_allclose(applied.interval(0.9)[1], stored["new_upper"], rtol=1e-2)

@@ -39,6 +39,16 @@ def summarize(
     Gaps longer than `max_gap` are left out, and their periods marked `partial`. Figures are
     averages over draws: counting on the filled table would miss days over the limit, since fills
     vary less than readings do.
+
+    Args:
+        fit: A finished fit that fills gaps.
+        limit: Count the days whose mean is above this, in the table's units.
+        max_gap: The longest gap to fill, in steps; None for any.
+        level: The probability that a figure lies within its interval.
+
+    Returns:
+        The columns sensor, kind, period, mean, readings, fills and partial. A `limit` adds
+        days_over and days_counted, and each estimate has a `_lower` and an `_upper` bound.
     """
     return deque(stream_summary(fit, limit, max_gap, level), maxlen=1)[0]
 

@@ -14,11 +14,11 @@ from stsrgl.data.gaps import gap_lengths
 from stsrgl.errors import InputError
 from stsrgl.experiments.scores import interpolated
 from stsrgl.holdout import gap_shaped
+from stsrgl.intake.layout import Layout
 from stsrgl.phrases import counted
 from stsrgl.problem import Array
 from stsrgl.result import Fit
 from stsrgl.settings import Settings
-from stsrgl.tables import as_table
 
 HIDDEN_SHARE = 0.1
 LEVELS = (0.5, 0.8, 0.9, 0.95, 0.99)
@@ -142,10 +142,17 @@ def check_trust(
 ) -> Trust:
     """Score a fresh fit on readings hidden from it.
 
-    Pass the settings that you asked for, not `fit.settings`: those were chosen with the hidden
-    readings in view. Whatever is left open is chosen again without them.
+    Args:
+        table: (T, n) readings, as for `fit`.
+        settings: Those that you asked for, from `configure`, and not `fit.settings`, which were
+            chosen with the hidden readings in view. Whatever is open is chosen again without them.
+        level: The level of the intervals to report on.
+        seed: Picks the hidden readings.
+
+    Returns:
+        The errors beside interpolation's, and the intervals' coverage. `verdict()` words them.
     """
-    damaged = hold_out(as_table(table), seed)
+    damaged = hold_out(Layout.of(table).grid, seed)
     return score(damaged, api.fit(damaged.table, settings=settings), level)
 
 
@@ -161,7 +168,8 @@ def stream_trust(
 
 def check_model(model: Fit, table: pd.DataFrame, level: float = 0.9) -> Trust:
     """Score a fitted model on other rows, leaving out the readings that it learned from."""
-    learned = model.table[~model.table.index.duplicated()].reindex(table.index)
+    fitted = model.layout.grid
+    learned = fitted[~fitted.index.duplicated()].reindex(table.index)
     seen = learned.reindex(columns=table.columns).to_numpy() == table.to_numpy()
     damaged = hold_out(table, spared=seen)
     return score(damaged, model.apply(damaged.table), level)

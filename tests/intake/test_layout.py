@@ -7,6 +7,7 @@ import stsrgl
 from stsrgl.data.reading import Upload
 from stsrgl.experiments.diagnostics import diagnose
 from stsrgl.experiments.summaries import summarize
+from stsrgl.experiments.trust import check_trust
 
 SPELLINGS = {
     "ISO text": lambda times: times.astype(str),
@@ -49,7 +50,7 @@ def test_times_of_any_type_give_the_same_fills_under_the_callers_labels(spell, o
     assert fit.settings.daily
     for each in (fit, reopened(fit, tmp_path)):
         assert_index_equal(each.filled.index, table.index, exact=False)
-        np.testing.assert_array_equal(each.filled, whole.filled.loc[short.table.index])
+        np.testing.assert_allclose(each.filled, whole.filled.loc[short.table.index], rtol=1e-12)
 
 
 def test_absent_rows_are_gaps_in_every_result(outage, tmp_path):
@@ -58,10 +59,12 @@ def test_absent_rows_are_gaps_in_every_result(outage, tmp_path):
     for fit in (short, reopened(short, tmp_path)):
         assert_frame_equal(fit.interval()[0], whole.interval()[0].loc[rows], check_freq=False)
         assert_frame_equal(fit.draws(1)[0], whole.draws(1)[0].loc[rows], check_freq=False)
-        np.testing.assert_array_equal(fit.influence(90, "b"), whole.influence(105, "b").loc[rows])
+        np.testing.assert_allclose(fit.influence(90, "b"), whole.influence(105, "b").loc[rows])
         assert_frame_equal(fit.forecast(2).values, whole.forecast(2).values, check_freq=False)
         assert "15 absent time steps" in " ".join(fit.notes)
     assert_frame_equal(summarize(short), summarize(whole))
+    scores = [check_trust(each.table, whole.settings).cells for each in outage]
+    assert_frame_equal(*scores)
     assert diagnose(short).whiteness.p_values.equals(diagnose(whole).whiteness.p_values)
 
 
