@@ -1,6 +1,5 @@
 """scikit-learn's IterativeImputer, as a stream that can be cancelled."""
 
-import warnings
 from collections.abc import Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from dataclasses import dataclass
@@ -19,32 +18,39 @@ class ImputerSettings(Settings):
     max_iter: int = iteration_limit(10)
 
 
+class _OutOfRounds(Exception):
+    """Ends the imputer before it would warn, since a filter of warnings acts on every thread."""
+
+
 def _run(problem: Problem, settings: ImputerSettings) -> Iterator[Snapshot]:
     readings = accepted(problem, sensors=300, cells=1_000_000)
     # Slow to import, and no other method needs them.
-    from sklearn.exceptions import ConvergenceWarning
     from sklearn.experimental import enable_iterative_imputer  # noqa: F401
     from sklearn.impute import IterativeImputer
     from sklearn.linear_model import BayesianRidge
 
     # The imputer is one long call. It runs in a thread, and its regressor reports each fit.
     running: SimpleQueue[bool] = SimpleQueue()
-    cancelled = Event()
+    cancelled, most = Event(), settings.max_iter * readings.shape[1]
 
     class ReportingRidge(BayesianRidge):
         def fit(self, X: Array, y: Array, sample_weight: Any = None) -> Any:
             if cancelled.is_set():
                 raise CancelledError
+            if len(imputer.imputation_sequence_) == most:
+                raise _OutOfRounds
             running.put(True)
             return super().fit(X, y, sample_weight)
 
-    imputer = IterativeImputer(ReportingRidge(), max_iter=settings.max_iter)
+    imputer = IterativeImputer(ReportingRidge(), max_iter=settings.max_iter + 1)
 
     def impute() -> Array:
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        try:
             return imputer.fit_transform(readings)
+        except _OutOfRounds:
+            return imputer.transform(readings)  # replays the rounds that were fitted
 
-    start, most, done = mean_filled(readings), settings.max_iter * readings.shape[1], 0
+    start, done = mean_filled(readings), 0
     with ThreadPoolExecutor(1) as thread:
         filled = thread.submit(impute)
         filled.add_done_callback(lambda _: running.put(False))
@@ -55,7 +61,7 @@ def _run(problem: Problem, settings: ImputerSettings) -> Iterator[Snapshot]:
         finally:
             cancelled.set()
     signal = filled.result()
-    settled = imputer.n_iter_ < settings.max_iter
+    settled = imputer.n_iter_ <= settings.max_iter
     yield Snapshot(done + 1, signal=signal, progress=1.0, converged=settled)
 
 

@@ -72,11 +72,11 @@ def _series(problem: Problem, lags: int) -> Array:
 
 
 def _run_least_squares(problem: Problem, settings: VarSettings) -> Iterator[Snapshot]:
-    series = _series(problem, settings.lags)
-    from statsmodels.tsa.vector_ar.var_model import VAR  # slow to import
-
-    fitted = VAR(series).fit(settings.lags, trend="n")
-    yield Snapshot(1, transitions=fitted.coefs, progress=1.0, converged=True)
+    series, lags = _series(problem, settings.lags), settings.lags
+    steps, sensors = series.shape
+    past = np.hstack([series[lags - lag : steps - lag] for lag in range(1, lags + 1)])
+    weights = np.linalg.lstsq(past, series[lags:])[0].reshape(lags, sensors, sensors)
+    yield Snapshot(1, transitions=weights.swapaxes(1, 2), progress=1.0, converged=True)
 
 
 def _one_pass(estimates: Iterator[Array], series: Array, lags: int) -> Iterator[Snapshot]:
@@ -119,11 +119,11 @@ _ZAMAN = (
 LEAST_SQUARES = Method(
     "Least-squares VAR",
     "Directed graph",
-    "Regresses each step on the steps before it, by statsmodels, with no penalty and no "
+    "Regresses each step on the steps before it, by least squares, with no penalty and no "
     "intercept. Every arrow gets a weight. With too few steps to decide, it returns the smallest "
     f"weights that fit exactly. {GAPS}",
     rf"\min_A\; \sum_t {_ERROR.format('t')}",
-    "statsmodels, tsa.vector_ar.var_model.VAR",
+    "Ordinary least squares, checked against statsmodels' VAR",
     ("transition",),
     VarSettings("var"),
     _run_least_squares,

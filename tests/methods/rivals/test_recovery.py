@@ -1,4 +1,5 @@
 import threading
+import warnings
 
 import cvxpy as cp
 import numpy as np
@@ -86,6 +87,17 @@ def test_interpolation_draws_lines_and_repeats_the_ends():
 def test_the_iterative_imputer_is_that_of_scikit_learn(gappy):
     filled = stsrgl.fit(gappy, "iterative-imputer", standardize=False).filled
     np.testing.assert_allclose(filled, IterativeImputer().fit_transform(gappy))
+
+
+def test_an_unsettled_iterative_imputer_neither_warns_nor_filters_warnings(gappy, recwarn):
+    with pytest.warns(UserWarning, match="not reached"):
+        expected = IterativeImputer(max_iter=1).fit_transform(gappy)
+    before = list(warnings.filters)
+    for fit in stsrgl.stream(gappy, "iterative-imputer", standardize=False, max_iter=1):
+        assert not [each for each in warnings.filters if each not in before and each[0] == "ignore"]
+        assert not fit.converged
+    np.testing.assert_allclose(fit.filled, expected)
+    assert not recwarn
 
 
 def test_cancelling_the_iterative_imputer_ends_its_thread(gappy):
