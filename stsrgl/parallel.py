@@ -44,8 +44,12 @@ _TEAM: ContextVar[_Team | None] = ContextVar("workers", default=None)
 def workers(count: int | None = None, scheduler: str | None = None) -> Iterator[None]:
     """Run the parallel work inside this block on `count` processes, or on a Dask cluster.
 
-    `count` defaults to one per core. `scheduler` is an address such as tcp://127.0.0.1:8786.
-    Processes that were started are reused until the block ends.
+    Args:
+        count: How many processes; None for one per core.
+        scheduler: A Dask scheduler's address, such as tcp://127.0.0.1:8786.
+
+    Returns:
+        A context manager. Processes that were started are reused until its block ends.
     """
     if count is not None and count < 1:
         raise InputError(f"The number of workers must be 1 or more, not {count}.")

@@ -37,7 +37,15 @@ def sample_folders(extra: str | Path | None = None) -> dict[str, Path]:
 
 
 def sample(name: str = DEFAULT_SAMPLE, folder: str | Path | None = None) -> Dataset:
-    """A bundled sample, or one from the subfolders of `folder`."""
+    """A bundled sample, or one of your own.
+
+    Args:
+        name: The name of the sample's folder. A wrong one gets the list of names.
+        folder: Where to look for more, each a subfolder with a values.csv.
+
+    Returns:
+        The (T, n) readings as `values`, with the sensors' places, the unit and the credit.
+    """
     folders = sample_folders(folder)
     if name not in folders:
         raise InputError(f"There is no sample {name!r}. Use one of: {', '.join(folders)}.")

@@ -62,7 +62,17 @@ class Stability:
 
 
 def edge_stability(fit: Fit, refits: int = 20, seed: int = 0) -> Iterator[Stability]:
-    """Refit at `fit.settings`, and yield the stability so far after each refit."""
+    """Refit at `fit.settings`, and yield the stability so far after each refit.
+
+    Args:
+        fit: A finished fit that learned a graph.
+        refits: How many halves of the table to refit on. Use 20 or more.
+        seed: Picks the halves.
+
+    Returns:
+        An iterator of results, whose `edges` and `arrows` are the fit's with a `stability` column:
+        the share of the refits so far in which the link came back.
+    """
     fit = fit.on_grid
     check_testable(fit.method, len(fit.table))
     lists = {}
