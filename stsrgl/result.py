@@ -53,7 +53,7 @@ class Fit:
     trace: tuple[Mapping[str, Any], ...] = ()  # one row of `history` per iteration
 
     def __repr__(self) -> str:
-        steps, sensors = self.table.shape
+        steps, sensors = self.on_grid.table.shape
         return f"<Fit of {steps} steps × {sensors} sensors by {self.method.name!r}>"
 
     @cached_property

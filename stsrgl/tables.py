@@ -79,6 +79,6 @@ def check_time_order(index: pd.Index) -> None:
     if len(backwards):
         raise InputError(
             f"Rows must run from oldest to newest, but {index[backwards[0] + 1]} follows "
-            f"{index[backwards[0]]}. Use table.sort_index(), and if the rows are of several "
-            "sites, add the site to the index."
+            f"{index[backwards[0]]}. Use table.sort_index(), or if the clocks went back then, "
+            'table.tz_localize(zone, ambiguous="infer").'
         )

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from stsrgl.data.reading.grid import calendar_step
-from stsrgl.data.reading.outcome import counted, listed
+from stsrgl.data.reading.outcome import listed
 from stsrgl.data.reading.spacing import step_name
 from stsrgl.errors import InputError
 from stsrgl.intake.frames import checked_table
 from stsrgl.intake.layout import Layout
 from stsrgl.intake.timeline import following_labels, ticks_of
+from stsrgl.phrases import counted
 from stsrgl.tables import MAX_CELLS
 
 # Steps of history, and of silence after it, beyond which a model remembers nothing of use.
@@ -27,7 +28,7 @@ def lay_out_for(learned: Layout, data: Any) -> Layout:
     """`data` on a grid whose first columns are the model's sensors, and whose others are new."""
     fitted = learned.grid
     table, sensors = checked_table(data), learned.table.columns
-    by_name = isinstance(data, pd.DataFrame) and table.columns.isin(sensors.to_flat_index()).all()
+    by_name = isinstance(data, pd.DataFrame) and set(table.columns) <= set(sensors)
     own = _at_step_of(fitted.index, table if by_name else _named(table, sensors))
     known = own.grid.columns.to_flat_index().isin(fitted.columns.to_flat_index())
     if not known.any():
@@ -61,8 +62,9 @@ def _at_step_of(fitted: pd.Index, table: pd.DataFrame) -> Layout:
     if not all(isinstance(each, pd.DatetimeIndex) and each.nunique() > 1 for each in both):
         return own
     ours, theirs = (each.diff().median() for each in both)
-    same = 0.8 < theirs / ours < 1.25  # months differ a little
-    if not same and (theirs < ours or len(own.grid) > 2):
+    if _alike(fitted.diff()[1:], ours).mean() < 0.5:  # the model's rows kept no step
+        return own
+    if not _alike(theirs, ours) and (theirs < ours or len(own.grid) > 2):
         raise InputError(
             f"The model's steps are {ours} apart and these rows are {theirs} apart. "
             "Set the time step, or fit these rows afresh."
@@ -76,6 +78,11 @@ def _at_step_of(fitted: pd.Index, table: pd.DataFrame) -> Layout:
     if isinstance(step, pd.offsets.Tick | pd.offsets.Day):
         return Layout.of(table, step_name(max(step.nanos // 1000, 1)))
     return own
+
+
+def _alike(lengths: Any, step: pd.Timedelta) -> Any:
+    """Within the slack that months need."""
+    return (lengths > 0.8 * step) & (lengths < 1.25 * step)
 
 
 def _check_units(fitted: pd.DataFrame, new: pd.DataFrame) -> tuple[str, ...]:

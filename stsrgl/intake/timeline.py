@@ -9,10 +9,11 @@ import pyarrow as pa
 
 from stsrgl.data.reading.grid import CONSECUTIVE, calendar_step, lay_grid
 from stsrgl.data.reading.options import ReadOptions
-from stsrgl.data.reading.outcome import Ambiguous, Log, counted
+from stsrgl.data.reading.outcome import Ambiguous, Log
 from stsrgl.data.reading.stamps import parse_stamps
 from stsrgl.data.reading.vocabulary import STAMP, is_time_name
 from stsrgl.errors import InputError
+from stsrgl.phrases import counted
 from stsrgl.problem import Array
 from stsrgl.tables import check_time_order
 

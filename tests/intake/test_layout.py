@@ -102,6 +102,14 @@ def test_rows_that_the_reader_kept_as_they_are_stay_consecutive():
     assert len(stsrgl.fit(table, "interpolation").on_grid.table) == 18
 
 
+def test_times_that_keep_no_step_are_consecutive_rows():
+    seconds = np.sort(np.random.default_rng(0).integers(10**7, size=60))
+    table = np.sin(ramp(pd.to_datetime(seconds, unit="s")))
+    fit = stsrgl.fit(table)
+    assert len(fit.on_grid.table) == 60 and "uneven" in fit.notes[0]
+    assert len(fit.apply(table[-9:]).on_grid.table) == 9
+
+
 def test_a_repeated_stamp_is_one_step_and_each_row_keeps_its_reading():
     line = ramp(pd.date_range("2024-01-01", periods=40, freq="h"))
     table = pd.concat([line.mask(line == 11), line.iloc[[10]] + 4]).sort_index(kind="stable")
@@ -119,6 +127,8 @@ def test_each_site_of_a_panel_is_filled_from_its_own_level(order, hourly, tmp_pa
     assert_index_equal(fit.filled.index, gappy.index)
     np.testing.assert_allclose(fit.filled, panel, atol=2)
     assert set(fit.laplacian.columns) == set(gappy.unstack("site").columns)
+    wide = gappy.unstack("site")
+    assert_frame_equal(fit.apply(wide).filled, fit.on_grid.filled, check_freq=False, atol=0.01)
     np.testing.assert_allclose(fit.apply(gappy[::-1]).filled, panel[::-1], atol=2)
 
 
