@@ -65,7 +65,7 @@ def test_with_no_flags_it_fits_once_and_writes_only_the_wide_table(fits, capsys)
     assert fill("in.csv", "-o", "out.csv") == 0
     assert len(fits) == 1 and sorted(p.name for p in Path().iterdir()) == ["in.csv", "out.csv"]
     np.testing.assert_array_equal(
-        pd.read_csv("out.csv", index_col="time"), stsrgl.fit(TABLE).filled
+        pd.read_csv("out.csv", index_col="time", engine="pyarrow"), stsrgl.fit(TABLE).filled
     )
     said = capsys.readouterr()
     assert not said.out and f"Filled {TABLE.isna().sum().sum()} of 450 cells" in said.err
@@ -87,9 +87,9 @@ def test_excel_sets_off_exactly_the_fills():
 
 
 def test_a_gap_past_the_longest_stays_empty_in_every_output(everything):
-    filled = pd.read_csv(everything / "filled.csv", index_col=0).to_numpy()
+    filled = pd.read_csv(everything / "filled.csv", index_col=0, engine="pyarrow").to_numpy()
     flags = pd.read_csv(everything / "filled-cells.csv", index_col=0).to_numpy()
-    intervals = pd.read_csv(everything / "intervals.csv")
+    intervals = pd.read_csv(everything / "intervals.csv", engine="pyarrow")
     assert np.isnan(filled[10:20, 0]).all() and np.isfinite(filled[:, 1:]).all()
     np.testing.assert_array_equal(flags, TABLE.isna() & np.isfinite(filled))
     np.testing.assert_array_equal(intervals["value"], filled[flags == 1])
@@ -100,7 +100,7 @@ def test_a_gap_past_the_longest_stays_empty_in_every_output(everything):
 def test_the_snippet_the_settings_and_the_saved_run_repeat_the_result(everything):
     repeated, saved = runpy.run_path(everything / "snippet.py"), everything / "run.stsrgl"
     np.testing.assert_array_equal(
-        repeated["filled"], pd.read_csv(everything / "filled.csv", index_col=0)
+        repeated["filled"], pd.read_csv(everything / "filled.csv", index_col=0, engine="pyarrow")
     )
     assert json.loads((everything / "settings.json").read_text()) == (
         repeated["fit"].settings.to_dict()
@@ -112,7 +112,7 @@ def test_edge_lists_and_graphml_hold_the_fits_graphs(everything):
     fit = stsrgl.load(everything / "run.stsrgl")
     for name, graph in (("edges", fit.undirected), ("arrows", fit.directed)):
         listed, back = (
-            pd.read_csv(everything / f"{name}.csv"),
+            pd.read_csv(everything / f"{name}.csv", engine="pyarrow"),
             nx.read_graphml(everything / f"{name}.graphml"),
         )
         np.testing.assert_array_equal(listed["weight"], getattr(fit, name)["weight"])
@@ -166,7 +166,7 @@ def test_a_saved_model_fills_new_rows_without_a_fit(everything, fits, capsys):
     new[NAMES[::-1]].to_csv("new.csv")
     assert fill("new.csv", "-o", "out.csv", "--model", model, "--check", "--snippet", "s.py") == 0
     expected = stsrgl.load(model).apply(new).filled
-    np.testing.assert_array_equal(pd.read_csv("out.csv", index_col=0), expected)
+    np.testing.assert_array_equal(pd.read_csv("out.csv", index_col=0, engine="pyarrow"), expected)
     np.testing.assert_array_equal(runpy.run_path("s.py")["filled"], expected)
     assert not fits and "hidden readings" in capsys.readouterr().err
 

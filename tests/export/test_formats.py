@@ -14,7 +14,7 @@ from stsrgl.export.formats import EXCEL_ROWS, iso_times, write_csv, write_excel,
 
 NAMES = ["=1+1", "<b>x</b>", "![](x)", "@A1", "-5cm", "<r>&</r>", "http://x", 'a,"b"\nc', "007"]
 READERS = {
-    write_csv: lambda file: pd.read_csv(file, dtype=float),
+    write_csv: lambda file: pd.read_csv(file, dtype=float, engine="pyarrow"),
     write_excel: lambda file: pd.read_excel(file, engine="openpyxl", dtype=float),
     write_parquet: pd.read_parquet,
 }
