@@ -55,10 +55,17 @@ def read(
 ) -> Reading:
     """Read one file, or several of one network, into a time × sensor table.
 
-    A DataFrame, long or wide, may stand for a file. `coordinates` is a second file that lists the
-    sensors' positions. `options` are the fields of `ReadOptions`; `variable` may be a list, or
-    "all". Raises `Ambiguous` where only the caller can know how the file is meant, and
-    `InputError` where it cannot be used.
+    Args:
+        files: A path, an `Upload` or a DataFrame, long or wide, or several.
+        coordinates: A second file that lists the sensors' positions.
+        **options: The fields of `ReadOptions`, where `variable` may be a list or "all".
+
+    Returns:
+        The (T, n) table on an even grid as `values`, and the `decisions` behind it.
+
+    Raises:
+        Ambiguous: Only the caller can know how the file is meant. It names the option to set.
+        InputError: The file cannot be used.
     """
     chosen = ReadOptions().replace(**options)
     given = (
