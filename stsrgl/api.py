@@ -67,7 +67,7 @@ def stream(
     chosen = find_method(settings.method)
     layout = Layout.of(table)
     checked = layout.grid
-    scaling = Scaling.of(checked, settings.standardize)
+    scaling = Scaling.of(checked, settings.standardize, chosen.scales_itself)
     if np.isnan(scaling.center).all():
         raise InputError("The table has no readings: every cell is empty.")
     problem = scaling.problem(checked)
@@ -114,7 +114,8 @@ def _labelled(
                 **snapshot.changes,
             }
         )
-        yield Fit(layout, method, snapshot.settings or settings, scaling, snapshot, tuple(trace))
+        used = snapshot.settings or settings
+        yield Fit(layout, method, used, settings, scaling, snapshot, tuple(trace))
 
 
 def _can_start_from(start: Fit, method: Method, table: pd.DataFrame, scaling: Scaling) -> bool:

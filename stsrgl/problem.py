@@ -30,7 +30,7 @@ class Snapshot:
     converged: bool = False
     settings: Settings | None = None  # the values in use, where the method chose some
     nonnegative: Array | None = None  # (n,) True where fills are floored at zero
-    parameters: Mapping[str, Array] = field(default_factory=dict)  # what a Posterior needs
+    model: Any = None  # of a type that is the method's own; what its Posterior needs
     notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
@@ -45,9 +45,9 @@ class Problem:
 
     readings: Array  # (T, n), NaN = missing; every column of a table to fit has a reading
     index: pd.Index
-    zero: Array  # (n,) where each sensor's own zero lies on the model's scale
     graph: Array | None = None  # (n, n) known edge weights, for methods that take a graph
     start: Snapshot | None = None  # a warm start, which a method may ignore
+    was_fitted: bool = False  # whether a Posterior's model was fitted to these very readings
 
 
 class Posterior(Protocol):
@@ -71,6 +71,17 @@ class Posterior(Protocol):
     def residuals(self) -> Array:
         """(T, n) one-step prediction errors, white if the model is right; NaN in the gaps."""
 
+    def transitions(self) -> list[Array]:
+        """The (lags, n, n) dynamics that forecast, faint effects included; a stack per cluster."""
+
+
+@dataclass(frozen=True)
+class ModelCodec:
+    """How a saved run keeps `Snapshot.model`."""
+
+    to_arrays: Callable[[Any], Mapping[str, Array]]
+    from_arrays: Callable[[Mapping[str, Array]], Any]
+
 
 @dataclass(frozen=True)
 class Method:
@@ -88,6 +99,8 @@ class Method:
     takes_graph: bool = False
     # Values worth trying for each setting, so that a comparison can tune every method alike.
     tuning: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
+    codec: ModelCodec | None = None
+    scales_itself: bool = False  # if so, it gets readings and gives estimates in the table's units
 
     @property
     def name(self) -> str:
@@ -103,31 +116,18 @@ class Scaling:
     modelled: Array  # (all columns,) False for the empty and constant columns that methods skip
 
     @classmethod
-    def of(cls, table: pd.DataFrame, standardize: bool) -> "Scaling":
+    def of(cls, table: pd.DataFrame, standardize: bool, in_units: bool = False) -> "Scaling":
         values = table.to_numpy()
         lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
-        has_readings = ~np.isnan(lowest)
-        if not standardize:
-            return cls(np.where(has_readings, 0.0, np.nan), np.ones(len(lowest)), has_readings)
-        varies = highest > lowest
-        # Dividing by the size first keeps the squares from overflowing or vanishing.
-        size = np.where(varies, np.maximum(np.abs(lowest), np.abs(highest)), 1.0)
-        missing, shrunk = np.isnan(values), values / size
-        counts = np.maximum(len(values) - missing.sum(axis=0), 1)
-        np.putmask(shrunk, missing, 0)
-        mean = shrunk.sum(axis=0) / counts
-        shrunk -= mean
-        shrunk *= ~missing
-        spread = np.sqrt(np.einsum("ij,ij->j", shrunk, shrunk) / counts)
-        return cls(
-            np.where(varies, mean * size, lowest), np.where(varies, spread * size, 1), varies
-        )
+        modelled = highest > lowest if standardize else ~np.isnan(lowest)
+        center, scale = mean_and_spread(values) if standardize and not in_units else (0.0, 1.0)
+        return cls(np.where(modelled, center, lowest), np.where(modelled, scale, 1.0), modelled)
 
     def problem(self, table: pd.DataFrame) -> Problem:
         center, scale = self.center[self.modelled], self.scale[self.modelled]
         readings = np.ascontiguousarray((table.to_numpy()[:, self.modelled] - center) / scale)
         readings.flags.writeable = False
-        return Problem(readings, table.index, -center / scale)
+        return Problem(readings, table.index)
 
     def padded(self, columns: int) -> "Scaling":
         """With further columns after these, of which the model knows nothing."""
@@ -144,3 +144,18 @@ class Scaling:
 
     def to_units(self, values: Array) -> Array:
         return self.widen(values, 0.0) * self.scale + self.center
+
+
+def mean_and_spread(values: Array) -> tuple[Array, Array]:
+    """Of each column's readings. The spread is their standard deviation, or 1 if they are equal."""
+    # Dividing by the size first keeps the squares from overflowing or vanishing.
+    size = np.fmax.reduce(np.abs(values))
+    size = np.where(size > 0, size, 1.0)
+    missing, shrunk = np.isnan(values), values / size
+    counts = np.maximum(len(values) - missing.sum(axis=0), 1)
+    np.putmask(shrunk, missing, 0)
+    mean = shrunk.sum(axis=0) / counts
+    shrunk -= mean
+    shrunk *= ~missing
+    spread = np.sqrt(np.einsum("ij,ij->j", shrunk, shrunk) / counts)
+    return mean * size, np.where(spread > 0, spread * size, 1.0)

@@ -15,7 +15,7 @@ from stsrgl.errors import InputError
 from stsrgl.intake.layout import Layout
 from stsrgl.intake.new_rows import lay_out_for
 from stsrgl.intake.timeline import following_labels
-from stsrgl.problem import Array, Method, Posterior, Scaling, Snapshot
+from stsrgl.problem import Array, Method, Posterior, Scaling, Snapshot, mean_and_spread
 from stsrgl.settings import Setting, Settings
 from stsrgl.tables import check_size
 
@@ -48,6 +48,7 @@ class Fit:
     layout: Layout
     method: Method
     settings: Settings
+    requested: Settings  # as they were asked for, with None for each that the method then chose
     scaling: Scaling
     snapshot: Snapshot
     trace: tuple[Mapping[str, Any], ...] = ()  # one row of `history` per iteration
@@ -188,7 +189,7 @@ class Fit:
             The (T, n) lower and upper bounds.
         """
         _LEVEL.check(level)
-        posterior, tail = self._posterior, (1 - level) / 2
+        posterior, tail = self.posterior, (1 - level) / 2
         slack = self._constant_slack(tail)
         lower = self._in_units(posterior.quantile(tail), -slack)
         return lower, self._in_units(posterior.quantile(1 - tail), slack)
@@ -209,7 +210,7 @@ class Fit:
         """The tables of `draws`, one at a time."""
         _COUNT.check(count)
         _SEED.check(seed)
-        drawn = self._posterior.draws(int(count), int(seed))
+        drawn = self.posterior.draws(int(count), int(seed))
         return (self._keep_readings(self._in_units(values)) for values in drawn)
 
     def forecast(self, steps: int = 1, level: float = 0.9) -> Forecast:
@@ -233,12 +234,12 @@ class Fit:
     @cached_property
     def surprise(self) -> pd.DataFrame:
         """(T, n) each reading's z-score against all the other readings; NaN in the gaps."""
-        return self._unitless(self._posterior.surprise())
+        return self._unitless(self.posterior.surprise())
 
     @cached_property
     def residuals(self) -> pd.DataFrame:
         """(T, n) one-step prediction errors on the model's scale; NaN in the gaps."""
-        return self._unitless(self._posterior.residuals())
+        return self._unitless(self.posterior.residuals())
 
     def influence(self, row: int, sensor: Hashable) -> pd.DataFrame:
         """What one cell's estimate rests on.
@@ -255,7 +256,7 @@ class Fit:
         column = layout.column_of(row, sensor) if given else None
         if column is None or not modelled[column]:
             raise InputError(f"The model has no cell for {sensor!r} at row {row}.")
-        weights = self._posterior.influence(int(layout.rows[row]), int(modelled[:column].sum()))
+        weights = self.posterior.influence(int(layout.rows[row]), int(modelled[:column].sum()))
         return self._unitless(weights, 0.0)
 
     def apply(self, data: Any) -> Fit:
@@ -272,23 +273,26 @@ class Fit:
         return self._applied(lay_out_for(self.layout, data))
 
     def _applied(self, layout: Layout) -> Fit:
+        if layout.grid.equals(self.layout.grid):
+            return self._relaid(layout)
         scaling = self.scaling.padded(layout.grid.shape[1])
         moved = replace(self, layout=layout, scaling=scaling, trace=())
-        snapshot = replace(self.snapshot, signal=moved._posterior.signal())
+        snapshot = replace(self.snapshot, signal=moved.posterior.signal())
         return moved._relaid(layout, snapshot=snapshot)
 
     def _relaid(self, layout: Layout, **changes: Any) -> Fit:
         """A fit of the same grid, which is spared solving it again."""
         other = replace(self, layout=layout, **changes)
-        if "_posterior" in vars(self):
-            vars(other)["_posterior"] = self._posterior
+        if "posterior" in vars(self):
+            vars(other)["posterior"] = self.posterior
         return other
 
     @cached_property
-    def _posterior(self) -> Posterior:
+    def posterior(self) -> Posterior:
+        """The method's own answers, as arrays over the modelled sensors."""
         if self.method.posterior is None:
             raise self._beyond_method("give uncertainty or carry over to new rows")
-        problem = self.scaling.problem(self.layout.grid)
+        problem = replace(self.scaling.problem(self.layout.grid), was_fitted=bool(self.trace))
         return self.method.posterior(problem, self.settings, self.snapshot)
 
     @property
@@ -336,7 +340,10 @@ class Fit:
         """
         scaling = self.scaling
         unsure = ~scaling.modelled & ((self.layout.grid.count().to_numpy() + 1) * 2 * tail < 1)
-        usual = np.median(scaling.scale[scaling.modelled]) if scaling.modelled.any() else 0.0
+        if not unsure.any():
+            return np.zeros(len(unsure))
+        spreads = mean_and_spread(self.layout.grid.to_numpy())[1][scaling.modelled]
+        usual = np.median(spreads) if len(spreads) else 0.0
         apart = -NormalDist().inv_cdf(tail) * np.sqrt(2) * usual
         return np.where(unsure, np.maximum(np.abs(scaling.center), apart), 0.0)
 

@@ -20,6 +20,7 @@ from stsrgl.files import atomic_write
 from stsrgl.intake.layout import Layout
 from stsrgl.labels import decode_index, decode_label, encode_index, encode_label
 from stsrgl.methods.registry import find_method
+from stsrgl.migration import from_version_1
 from stsrgl.problem import Array, Scaling, Snapshot
 from stsrgl.result import Fit
 from stsrgl.settings import Settings
@@ -30,31 +31,24 @@ FORMAT, VERSION, SUFFIX = "stsrgl run", 2, ".stsrgl"
 _MANIFEST = "run.json"
 _SCALING = ("center", "scale", "modelled")
 _ESTIMATES = ("signal", "laplacian", "transitions", "precision", "nonnegative")
-_PARAMETER = "parameters/"
+_MODEL = "model/"
 
 
 @dataclass(frozen=True, eq=False)
 class SavedRun:
-    """A fit, the data that it describes, and the settings as they were before any were chosen."""
+    """A fit, and the data that it describes."""
 
     fit: Fit
     dataset: Dataset
-    requested: Settings
     options: Mapping[str, Any] = field(default_factory=dict)  # of its exports, such as max_gap
     decisions: tuple[str, ...] = ()  # the reader's
 
     @classmethod
-    def of(
-        cls, fit: Fit, dataset: Dataset | None = None, requested: Settings | None = None
-    ) -> "SavedRun":
-        """Without `requested`, every setting that the method can choose counts as chosen."""
-        if requested is None:
-            declared = fit.settings.declarations().values()
-            requested = fit.settings.replace(**{s.name: None for s in declared if s.automatic})
+    def of(cls, fit: Fit, dataset: Dataset | None = None) -> "SavedRun":
         table = fit.on_grid.table
         dataset = dataset or Dataset("Your table", table)
         nodes = dataset.nodes.reindex(table.columns)
-        return cls(fit, replace(dataset, values=table, nodes=nodes), requested)
+        return cls(fit, replace(dataset, values=table, nodes=nodes))
 
     def applied_to(self, dataset: Dataset) -> "SavedRun":
         """This run's model on other rows. What they do not say of the sensors comes from here."""
@@ -67,7 +61,7 @@ class SavedRun:
             fit = replace(fit, snapshot=replace(fit.snapshot, notes=(note, *fit.snapshot.notes)))
         nodes = dataset.nodes.rename(index=names).combine_first(self.dataset.nodes)
         known = replace(dataset, nodes=nodes, unit=dataset.unit or self.dataset.unit)
-        return SavedRun.of(fit, known, self.requested)
+        return SavedRun.of(fit, known)
 
 
 def save(fit: Fit, path: str | PathLike[str], dataset: Dataset | None = None) -> None:
@@ -94,13 +88,14 @@ def load_run(path: str | PathLike[str]) -> SavedRun:
 
 def write_run(run: SavedRun, file: IO[bytes]) -> None:
     fit, snapshot, dataset = run.fit, run.fit.snapshot, run.dataset
-    layout = fit.layout
+    layout, codec = fit.layout, fit.method.codec
+    model = codec.to_arrays(snapshot.model) if codec and snapshot.model else {}
     named = {
         "table": layout.table.to_numpy(),
         **({} if layout.is_plain else _grid_arrays(layout)),
         **{name: getattr(fit.scaling, name) for name in _SCALING},
         **{name: getattr(snapshot, name) for name in _ESTIMATES},
-        **{_PARAMETER + name: array for name, array in snapshot.parameters.items()},
+        **{_MODEL + name: array for name, array in model.items()},
     }
     arrays = {name: np.asarray(array) for name, array in named.items() if array is not None}
     manifest = {
@@ -109,7 +104,7 @@ def write_run(run: SavedRun, file: IO[bytes]) -> None:
         "written_by": f"stsrgl {version('stsrgl')}",
         "about": {"name": dataset.name, "unit": dataset.unit, "credit": dataset.credit},
         "settings": fit.settings.to_dict(),
-        "requested": run.requested.to_dict(),
+        "requested": fit.requested.to_dict(),
         "options": dict(run.options),
         "decisions": run.decisions,
         **_encoded_axes(layout.table),
@@ -155,6 +150,8 @@ def read_run(file: IO[bytes], name: str) -> SavedRun:
                 key: np.load(io.BytesIO(archive.read(f"{key}.npy")), allow_pickle=False)
                 for key in manifest["arrays"]
             }
+        if manifest["version"] == 1:
+            from_version_1(manifest, arrays)
         return _restored(manifest, arrays)
     except InputError as error:
         raise InputError(f"Cannot open {name}: {error}") from error
@@ -169,29 +166,26 @@ def _restored(manifest: dict[str, Any], arrays: dict[str, Array]) -> SavedRun:
     _check_shapes(arrays)
     layout = _layout(manifest, arrays)
     settings, requested = (_settings(**manifest[key]) for key in ("settings", "requested"))
+    method = find_method(settings.method)
+    model = {name.removeprefix(_MODEL): arrays[name] for name in arrays if name.startswith(_MODEL)}
     snapshot = Snapshot(
         **manifest["state"],
         **{name: arrays.get(name) for name in _ESTIMATES},  # type: ignore[arg-type]
         settings=settings,
         notes=tuple(map(str, manifest["notes"])),
-        parameters={
-            name.removeprefix(_PARAMETER): array
-            for name, array in arrays.items()
-            if name.startswith(_PARAMETER)
-        },
+        model=method.codec.from_arrays(model) if method.codec and model else None,
     )
     scaling = Scaling(*(arrays[name] for name in _SCALING))
     trace = tuple({key: decode_label(row[key]) for key in row} for row in manifest["trace"])
-    fit = Fit(layout, find_method(settings.method), settings, scaling, snapshot, trace)
+    fit = Fit(layout, method, settings, requested, scaling, snapshot, trace)
     table = fit.on_grid.table
     nodes = pd.DataFrame(
         {each.name: each for each in map(decode_index, manifest["nodes"])}, table.columns
     )
     name, unit, credit = (str(manifest["about"][key]) for key in ("name", "unit", "credit"))
-    # Version 1 has neither.
-    options, decisions = dict(manifest.get("options", {})), manifest.get("decisions", ())
+    options, decisions = dict(manifest["options"]), manifest["decisions"]
     dataset = Dataset(name, table, nodes, unit, credit)
-    return SavedRun(fit, dataset, requested, options, tuple(map(str, decisions)))
+    return SavedRun(fit, dataset, options, tuple(map(str, decisions)))
 
 
 def _grid_arrays(layout: Layout) -> dict[str, Array | None]:
@@ -209,7 +203,7 @@ def _table(values: Array, axes: dict[str, Any]) -> pd.DataFrame:
 
 def _layout(manifest: dict[str, Any], arrays: dict[str, Array]) -> Layout:
     """As it was stored, so that a run opens alike however later versions read its times."""
-    table, notes = _table(arrays["table"], manifest), manifest.get("layout_notes", ())
+    table, notes = _table(arrays["table"], manifest), manifest["layout_notes"]
     layout = Layout.plain(table)
     if "grid" in arrays:
         grid = _table(arrays["grid"], manifest["grid"])

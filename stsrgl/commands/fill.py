@@ -62,7 +62,7 @@ def run(arguments: argparse.Namespace) -> None:
     console, options = _Console(arguments.quiet), flags.export_options(arguments)
     refits = flags.parse_flag(flags.REFITS, arguments.bootstrap)
     model = _saved_model(arguments)
-    requested = model.requested if model else flags.requested_settings(arguments)
+    requested = model.fit.requested if model else flags.requested_settings(arguments)
     method = find_method(requested.method)
     destinations = flags.destinations(arguments, method)
     for output in [each.output for each in destinations] + [OUTPUTS["errors"]] * arguments.check:
@@ -138,7 +138,7 @@ def _fitted(
 ) -> SavedRun:
     if model is None:
         fit = console.finish("Fitting", api.stream(reading.values, settings=requested))
-        return SavedRun.of(fit, reading.dataset, requested)
+        return SavedRun.of(fit, reading.dataset)
     return model.applied_to(reading.dataset)
 
 
@@ -173,7 +173,7 @@ def _trust(results: Results, model: SavedRun | None, console: _Console) -> Trust
     try:
         if model:
             return check_model(model.fit, table, level)
-        refitting = stream_trust(table, results.run.requested, level)
+        refitting = stream_trust(table, results.run.fit.requested, level)
         return console.finish("Checking on hidden readings", refitting)
     except InputError as error:
         return str(error)

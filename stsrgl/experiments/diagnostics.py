@@ -85,7 +85,11 @@ class Diagnostics:
 
 def diagnose(fit: Fit) -> Diagnostics:
     transitions = fit.snapshot.transitions
-    radius = None if transitions is None else spectral_radius(transitions)
+    radius = None
+    if transitions is not None:
+        # The arrows on show are only the plain part of the dynamics that fill and forecast.
+        stacks = fit.posterior.transitions() if fit.method.posterior else [transitions]
+        radius = max(map(spectral_radius, stacks), default=0.0)
     # Where one of this many Gaussian readings is expected to land.
     threshold = max(3.0, float(-special.ndtri(0.5 / fit.table.count().sum())))
     if fit.method.posterior is None:

@@ -29,7 +29,7 @@ _EXAMPLES = 3
 
 def report(results: Results) -> str:
     fit, dataset, trust = results.run.fit, results.run.dataset, results.trust
-    declared, requested = fit.settings.declarations(), results.run.requested
+    declared, requested = fit.settings.declarations(), results.run.fit.requested
     settings = [
         (each.label, name, getattr(fit.settings, name), getattr(requested, name) is None)
         for name, each in declared.items()

@@ -18,7 +18,9 @@ def snippet(results: Results) -> str:
     lines += ["", origin.table_code] if origin.table_code else [""]
     if origin.model_file is None:
         # The open settings are chosen again, the same way, which gives the very same fit.
-        fixed = {key: value for key, value in run.requested.to_dict().items() if value is not None}
+        fixed = {
+            key: value for key, value in run.fit.requested.to_dict().items() if value is not None
+        }
         lines.append(call("fit = stsrgl.fit", ["table"], fixed))
     else:
         lines.append(f"fit = stsrgl.load({origin.model_file!r})" + ".apply(table)" * origin.applied)

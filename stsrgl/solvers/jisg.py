@@ -71,7 +71,7 @@ def signal_step(X: Array, B: Array, Y: Array, M: Array, fidelity: float) -> tupl
 
 
 def iterate(readings: Array, start: Array, penalties: Penalties) -> Iterator[Snapshot]:
-    """Alternate for ever. The transition is A¹, and `parameters["same_step"]` is A⁰."""
+    """Alternate for ever. The transition is A¹, and `model` is A⁰."""
     M = ~np.isnan(readings)
     Y, n = np.where(M, readings, 0.0), readings.shape[1]
     X, B = start, np.zeros((n, 2 * n))
@@ -88,5 +88,5 @@ def iterate(readings: Array, start: Array, penalties: Penalties) -> Iterator[Sna
                 fit + penalties.lasso * np.abs(B).sum() + penalties.ridge * np.vdot(B, B)
             ),
             changes=changes,
-            parameters={"same_step": B[:, :n]},
+            model=B[:, :n],
         )

@@ -21,6 +21,7 @@ from stsrgl.solvers.algebra import inverse_and_logdet, pair_distances
 from stsrgl.solvers.descent import conjugate_gradients, solve_roughly
 
 _SHORTEST_STEP = 1e-9
+_DAMPING, _CLOSE = 10, 0.01
 _LARGE = 128  # sensors from which the Hessian's products may use single precision
 _DISTINCT = 0.01  # the least resistance, relative to the variances, that it resolves
 
@@ -132,6 +133,10 @@ def _direction(
     n, edges = len(W), int((first != second).sum())
     weight, gradient, side = W[free], slope[free], sign[free]
     curvature = resistance[free] ** 2
+    # Near-twins can trade their edges at almost no cost, so that the Hessian is all but singular
+    # close to the optimum. Damping that vanishes with the residual (Levenberg-Marquardt) keeps
+    # the step bounded along those trades, and the convergence fast.
+    damping = _DAMPING * residual * (residual < _CLOSE) * curvature
     loop_inverse = inverse_and_logdet(covariance**2)[0] if len(first) > edges else np.empty((0, 0))
     upper, lower = first * n + second, second * n + first
     is_edge = first != second
@@ -152,7 +157,7 @@ def _direction(
         np.fill_diagonal(change, -change.sum(axis=1))
         response = C @ change @ C
         own = response.diagonal().astype(float)
-        return own[first] + is_edge * (own[second] - 2 * response.ravel()[upper])
+        return own[first] + is_edge * (own[second] - 2 * response.ravel()[upper]) + damping * step
 
     def precondition(values: Array) -> Array:
         scaled = values / curvature

@@ -13,7 +13,7 @@ from stsrgl.data.damage import Damaged
 from stsrgl.data.dataset import Dataset
 from stsrgl.experiments.scores import graph_scores, hidden_error, interpolated, signal_scores
 from stsrgl.figures.edges import strongest_lag, weights_of
-from stsrgl.problem import Array
+from stsrgl.problem import Array, mean_and_spread
 from stsrgl.result import Fit
 
 MOST_FRAMES = 48
@@ -107,12 +107,13 @@ def _frame(fit: Fit, before: Frame, dataset: Dataset, damaged: Damaged) -> Frame
         values = matrix[row, column].astype(np.float32)
         return coo_array((values, (columns[row], columns[column])), (fit.table.shape[1],) * 2)
 
+    center = mean_and_spread(fit.table.to_numpy())[0] if before.center.size == 0 else before.center
     if now.signal is not None:
-        deviations = (fit.denoised.to_numpy() - fit.scaling.center).astype(np.float32)
+        deviations = (fit.denoised.to_numpy() - center).astype(np.float32)
     if now.laplacian is not None:
         edges = sparse(weights_of(now.laplacian))
         scores["edges"] = int((edges.row > edges.col).sum())
     if now.transitions is not None:
         arrows = sparse(strongest_lag(now.transitions))
         scores["arrows"] = int((arrows.row != arrows.col).sum())
-    return Frame(now.iteration, now.stage, deviations, fit.scaling.center, (edges, arrows), scores)
+    return Frame(now.iteration, now.stage, deviations, center, (edges, arrows), scores)

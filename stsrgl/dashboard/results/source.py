@@ -42,9 +42,9 @@ def opened_run() -> SavedRun | None:
 def without_saved_choices(settings: Settings) -> Settings:
     """Reopen what a saved run chose from its data, which a fair check must choose again."""
     opened = st.session_state.get("results.opened")
-    if opened is None or opened.run.requested.method != settings.method:
+    if opened is None or opened.run.fit.requested.method != settings.method:
         return settings
-    asked, chosen = opened.run.requested.to_dict(), opened.run.fit.settings.to_dict()
+    asked, chosen = opened.run.fit.requested.to_dict(), opened.run.fit.settings.to_dict()
     kept = settings.to_dict()
     return settings.replace(**{n: None for n in asked if asked[n] is None and kept[n] == chosen[n]})
 

@@ -46,13 +46,13 @@ def fitted_run() -> SavedRun | None:
             jobs.discard(f"results.{name}")
         follow(job)
         return None
-    return SavedRun.of(job.latest, dataset, settings)
+    return SavedRun.of(job.latest, dataset)
 
 
 def start_checks(run: SavedRun, options: ExportOptions) -> Checks:
     fit, started = run.fit, {}
     if "signal" in fit.method.outputs:
-        settings = without_saved_choices(run.requested)
+        settings = without_saved_choices(run.fit.requested)
         started["trust"] = _start("trust", lambda: stream_trust(fit.table, settings), settings)
         asked = options.limit, options.max_gap, options.level
         started["means"] = _start("means", lambda: stream_summary(fit, *asked), asked)

@@ -8,24 +8,29 @@ import numpy as np
 from stsrgl.errors import InputError
 from stsrgl.methods.bsum import PAPER
 from stsrgl.methods.em.clusters import StitchedPosterior, fit_clusters
-from stsrgl.methods.em.posterior import ModelPosterior
+from stsrgl.methods.em.model import FittedModel
+from stsrgl.methods.em.pipeline import CHOOSING_SHARE, Pipeline
+from stsrgl.methods.em.posterior import ClusterPosterior
 from stsrgl.methods.em.settings import EmSettings
-from stsrgl.methods.em.single import CHOOSING_SHARE, SingleModel
-from stsrgl.problem import Method, Posterior, Problem, Snapshot
+from stsrgl.methods.em.stored import arrays_of, model_from
+from stsrgl.problem import Method, ModelCodec, Posterior, Problem, Snapshot
 
 
 def _run(problem: Problem, settings: EmSettings) -> Iterator[Snapshot]:
     sensors = problem.readings.shape[1]
     if not sensors:
         square = np.zeros((0, 0))  # every column is constant or empty, so the table fills itself
-        yield Snapshot(1, problem.readings, square, square[None], progress=1.0, converged=True)
+        nothing = Snapshot(1, problem.readings, square, square[None], model=FittedModel(()))
+        yield replace(nothing, progress=1.0, converged=True)
         return
-    model, notes = SingleModel(problem), []
-    if model.days is None and any(settings.harmonics.values()):
+    pipeline, notes = Pipeline(problem), []
+    if pipeline.days is None and any(settings.harmonics.values()):
         settings = settings.replace(**dict.fromkeys(settings.harmonics, 0))
         notes.append("The table's index holds no dates or times, so no cycles were fitted.")
-    decided = yield from model.choose(settings)
-    stages = fit_clusters(model, decided) if sensors > decided.cluster_size else model.fit(decided)
+    decided = yield from pipeline.choose(settings)
+    stages = (
+        fit_clusters(pipeline, decided) if sensors > decided.cluster_size else pipeline.fit(decided)
+    )
     done = CHOOSING_SHARE if settings.undecided else 0.0
     for snapshot in stages:
         progress = done + (1 - done) * (snapshot.progress or 0.0)
@@ -33,12 +38,12 @@ def _run(problem: Problem, settings: EmSettings) -> Iterator[Snapshot]:
 
 
 def _posterior(problem: Problem, settings: EmSettings, snapshot: Snapshot) -> Posterior:
-    if not problem.readings.size:
-        return StitchedPosterior(problem, settings, {"owned": np.zeros(0)})
-    if not snapshot.parameters:
+    model: FittedModel | None = snapshot.model
+    if model is None:
         raise InputError("Uncertainty comes with the finished fit, and this one is still running.")
-    kind = StitchedPosterior if "owned" in snapshot.parameters else ModelPosterior
-    return kind(problem, settings, snapshot.parameters)
+    if len(model.parts) == 1:
+        return ClusterPosterior(problem, settings, model.parts[0])
+    return StitchedPosterior(problem, settings, model)
 
 
 EM = Method(
@@ -54,4 +59,6 @@ EM = Method(
     EmSettings("em"),
     _run,
     _posterior,
+    codec=ModelCodec(arrays_of, model_from),
+    scales_itself=True,
 )

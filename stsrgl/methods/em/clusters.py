@@ -8,10 +8,11 @@ from functools import partial
 import numpy as np
 
 from stsrgl.methods.em.fitting.start import first_fill
+from stsrgl.methods.em.model import FittedModel
 from stsrgl.methods.em.partition import Cluster, overlapping_clusters
-from stsrgl.methods.em.posterior import ModelPosterior, Parameters, parameters_under
+from stsrgl.methods.em.pipeline import Pipeline
+from stsrgl.methods.em.posterior import ClusterPosterior
 from stsrgl.methods.em.settings import EmSettings
-from stsrgl.methods.em.single import SingleModel
 from stsrgl.parallel import run_jobs
 from stsrgl.problem import Array, Problem, Snapshot
 from stsrgl.solvers.algebra import laplacian_of, weights_of
@@ -21,8 +22,8 @@ _USUAL_CLUSTER = 500  # larger ones cost more per sensor and fill no better
 _STAGE = "Fitting clusters"
 
 
-def fit_clusters(whole: SingleModel, settings: EmSettings) -> Iterator[Snapshot]:
-    size, order = min(settings.cluster_size, _USUAL_CLUSTER), whole.frame.order
+def fit_clusters(whole: Pipeline, settings: EmSettings) -> Iterator[Snapshot]:
+    size, order = min(settings.cluster_size, _USUAL_CLUSTER), whole.scale.order
     clusters = [
         Cluster(order[each.members], each.owned)
         for each in overlapping_clusters(first_fill(whole.readings), size)
@@ -42,13 +43,11 @@ def fit_clusters(whole: SingleModel, settings: EmSettings) -> Iterator[Snapshot]
 
 
 def _part(problem: Problem, cluster: Cluster) -> Problem:
-    return Problem(
-        problem.readings[:, cluster.members], problem.index, problem.zero[cluster.members]
-    )
+    return replace(problem, readings=problem.readings[:, cluster.members], start=None)
 
 
 def _fit_one(settings: EmSettings, problem: Problem) -> Snapshot:
-    return after(settings.max_iter, SingleModel(problem).fit(settings))
+    return after(settings.max_iter, Pipeline(problem).fit(settings))
 
 
 def _joined(clusters: list[Cluster], parts: Iterable[Array | None], out: Array) -> Array:
@@ -63,15 +62,14 @@ def _stitched(clusters: list[Cluster], fits: list[Snapshot], settings: EmSetting
     steps, n = len(np.asarray(fits[0].signal)), sum(each.owned for each in clusters)
     weights, precision, votes = np.zeros((n, n)), np.zeros((n, n)), np.zeros((n, n), np.int8)
     transitions = np.zeros((settings.regularisation.lags, n, n))
-    parameters = {"owned": np.array([each.owned for each in clusters])}
-    for number, (cluster, fit) in enumerate(zip(clusters, fits, strict=True)):
+    parts = []
+    for cluster, fit in zip(clusters, fits, strict=True):
         rows, columns = np.ix_(cluster.core, cluster.members)
         weights[rows, columns] = weights_of(np.asarray(fit.laplacian))[: cluster.owned]
         precision[rows, columns] = np.asarray(fit.precision)[: cluster.owned]
         transitions[:, rows, columns] = np.asarray(fit.transitions)[:, : cluster.owned]
         votes[rows, columns] = 1
-        own = {"members": cluster.members, **fit.parameters}
-        parameters |= {f"cluster{number}.{name}": array for name, array in own.items()}
+        parts.append(replace(fit.model.parts[0], cluster=cluster))
     votes = np.maximum(votes + votes.T, 1)
     said = (
         f"The {n:,} sensors were fitted as {len(clusters)} overlapping clusters and stitched "
@@ -87,7 +85,7 @@ def _stitched(clusters: list[Cluster], fits: list[Snapshot], settings: EmSetting
         converged=all(fit.converged for fit in fits),
         settings=settings,
         nonnegative=_joined(clusters, (fit.nonnegative for fit in fits), np.empty(n, bool)),
-        parameters=parameters,
+        model=FittedModel(tuple(parts)),
         notes=(said, *dict.fromkeys(note for fit in fits for note in fit.notes)),
     )
 
@@ -95,14 +93,12 @@ def _stitched(clusters: list[Cluster], fits: list[Snapshot], settings: EmSetting
 class StitchedPosterior:
     """Each sensor's answers come from the cluster that owns it."""
 
-    def __init__(self, problem: Problem, settings: EmSettings, parameters: Parameters) -> None:
+    def __init__(self, problem: Problem, settings: EmSettings, model: FittedModel) -> None:
         self._shape = problem.readings.shape
-        self._clusters: list[Cluster] = []
-        self._parts: list[ModelPosterior] = []
-        for number, owned in enumerate(parameters["owned"]):
-            own = parameters_under(parameters, f"cluster{number}")
-            self._clusters.append(Cluster(own["members"], int(owned)))
-            self._parts.append(ModelPosterior(_part(problem, self._clusters[-1]), settings, own))
+        self._clusters = [part.cluster for part in model.parts]
+        self._parts = [
+            ClusterPosterior(_part(problem, part.cluster), settings, part) for part in model.parts
+        ]
 
     def signal(self) -> Array:
         return self._join(part.signal() for part in self._parts)
@@ -127,6 +123,9 @@ class StitchedPosterior:
             if column in cluster.core:
                 weights[:, cluster.members] = part.influence(row, list(cluster.core).index(column))
         return weights
+
+    def transitions(self) -> list[Array]:
+        return [stack for part in self._parts for stack in part.transitions()]
 
     def _join(self, parts: Iterable[Array]) -> Array:
         return _joined(self._clusters, parts, np.empty(self._shape))

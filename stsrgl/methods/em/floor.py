@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stsrgl.methods.em.transform import skewness
+from stsrgl.methods.em.curve import skewness
 from stsrgl.problem import Array
 
 _NOISE_BELOW_ZERO = 0.35  # standard deviations that instrument noise may reach

@@ -58,7 +58,7 @@ def test_tirso_tracks_the_batch_group_lasso(forgetting, slack):
 def test_jisg_ends_where_neither_block_can_improve(gappy):
     settings = {"alpha": 0.5, "ridge": 0.1, "fidelity": 5, "tol": 1e-9, "max_iter": 2000}
     snapshot = stsrgl.fit(gappy, "jisg", standardize=False, **settings).snapshot
-    found = snapshot.signal, snapshot.parameters["same_step"], snapshot.transitions[0]
+    found = snapshot.signal, snapshot.model, snapshot.transitions[0]
     steps, power = len(gappy), np.nanmean(gappy**2)
 
     def objective(X, A0, A1):

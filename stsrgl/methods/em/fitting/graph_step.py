@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from stsrgl.methods.em.fitting.evidence import link_chances
+from stsrgl.methods.em.fitting.observations import Observations
 from stsrgl.methods.em.fitting.precision import attractive, sparse_precision
-from stsrgl.methods.em.fitting.series import Series
 from stsrgl.methods.em.fitting.signal import Dynamics
 from stsrgl.methods.em.fitting.transition import (
     diffuse_transition,
@@ -48,38 +48,39 @@ class Graphs:
     edge_chances: Array
     arrow_chances: Array
 
+    @classmethod
+    def untested(cls, transition: Array, precision: Array, scatter: Array) -> "Graphs":
+        undecided = np.full(precision.shape, 1 - _FIRST_EDGE_PRICE ** (1 / 3))
+        dynamics, zeros = Dynamics(transition, precision), np.zeros_like(transition)
+        return cls(transition, precision, dynamics, scatter, zeros, undecided, zeros)
 
-def first_graphs(
-    moments: Moments, series: Series, regularisation: Regularisation, precision: Array | None
-) -> Graphs:
-    """Each sensor's own memory, and edges for what that leaves unless a `precision` is given."""
-    moments, n = _steadied(moments, series, regularisation.lags), len(moments.present)
+
+def first_graphs(moments: Moments, table: Observations, regularisation: Regularisation) -> Graphs:
+    """Each sensor's own memory, and edges for what that leaves."""
+    moments, n = _steadied(moments, table, regularisation.lags), len(moments.present)
     transition = np.zeros_like(moments.cross)
     np.fill_diagonal(transition, moments.cross.diagonal() / moments.past.diagonal()[:n])
     scatter = moments.innovation_scatter(transition)
-    if precision is None:
-        own = scatter.diagonal()
-        rough = inverse_and_logdet(0.9 * scatter + 0.1 * np.diag(own))[0]
-        price = _FIRST_EDGE_PRICE * regularisation.edge_penalty / np.sqrt(len(series.readings))
-        penalty = price / outer_roots(rough)
-        precision = sparse_precision(scatter, penalty, np.diag(1 / own), False, _FIRST_STEPS)[0]
-    undecided = np.full((n, n), 1 - _FIRST_EDGE_PRICE ** (1 / 3))
-    dynamics, zeros = Dynamics(transition, precision), np.zeros_like(transition)
-    return Graphs(transition, precision, dynamics, scatter, zeros, undecided, zeros)
+    own = scatter.diagonal()
+    rough = inverse_and_logdet(0.9 * scatter + 0.1 * np.diag(own))[0]
+    price = _FIRST_EDGE_PRICE * regularisation.edge_penalty / np.sqrt(len(table.readings))
+    penalty = price / outer_roots(rough)
+    precision = sparse_precision(scatter, penalty, np.diag(1 / own), False, _FIRST_STEPS)[0]
+    return Graphs.untested(transition, precision, scatter)
 
 
 def refined_graphs(
-    moments: Moments, graphs: Graphs, series: Series, regularisation: Regularisation
+    moments: Moments, graphs: Graphs, table: Observations, regularisation: Regularisation
 ) -> Graphs:
     """A few warm-started steps on A and then on Θ, each with its penalty reweighted."""
-    lags, (steps, n) = regularisation.lags, series.readings.shape
-    moments = _steadied(moments, series, lags)
+    lags, (steps, n) = regularisation.lags, table.readings.shape
+    moments = _steadied(moments, table, lags)
     start, dual = (_with_lags(each, lags) for each in (graphs.transition, graphs.dual))
     precision = graphs.precision if regularisation.signed else attractive(graphs.precision)
 
     scale = entry_scales(moments, precision)
-    root_counts = np.sqrt(np.tile(series.step_before.counts, lags))
-    price = regularisation.arrow_penalty * _arrow_prices(precision, series, lags)
+    root_counts = np.sqrt(np.tile(table.step_before.counts, lags))
+    price = regularisation.arrow_penalty * _arrow_prices(precision, table, lags)
     # The slope of a log penalty: what stands well clear of the noise is hardly shrunk.
     price = price**2 / (price + np.abs(start) * scale * root_counts / 2 + 1e-12)
     penalty = price * scale / np.sqrt(steps)
@@ -107,11 +108,11 @@ def refined_graphs(
 
     # Add back what the penalty took, but not what an unfinished solve has yet to add.
     pull = (scatter - covariance) * outer_roots(precision) * steps
-    edge_scores = _edge_scores(precision, series)
-    edge_scores += np.clip(pull / np.sqrt(series.same_step.counts), -1, 1)
+    edge_scores = _edge_scores(precision, table)
+    edge_scores += np.clip(pull / np.sqrt(table.same_step.counts), -1, 1)
     chances = link_chances(
-        edge_scores / series.same_step.inflation,
-        arrow_scores / np.tile(series.step_before.inflation, lags),
+        edge_scores / table.same_step.inflation,
+        arrow_scores / np.tile(table.step_before.inflation, lags),
         regularisation.signed,
     )
     return Graphs(
@@ -119,22 +120,22 @@ def refined_graphs(
     )
 
 
-def _edge_scores(precision: Array, series: Series) -> Array:
+def _edge_scores(precision: Array, table: Observations) -> Array:
     """Partial correlations in standard errors, with a zero diagonal."""
     partial = np.eye(len(precision)) - precision / outer_roots(precision)
-    return partial * np.sqrt(series.same_step.counts)
+    return partial * np.sqrt(table.same_step.counts)
 
 
-def _arrow_prices(precision: Array, series: Series, lags: int) -> Array:
+def _arrow_prices(precision: Array, table: Observations, lags: int) -> Array:
     """Own memory is free; an arrow costs less along an edge, and more at each further lag."""
-    near = np.minimum(_edge_scores(precision, series) ** 2 / 1.5, 1)
+    near = np.minimum(_edge_scores(precision, table) ** 2 / 1.5, 1)
     first = (_FAR_PRICE + (_NEAR_PRICE - _FAR_PRICE) * near) * (1 - np.eye(len(precision)))
     return np.hstack([lag * first for lag in range(1, lags + 1)])
 
 
-def _steadied(moments: Moments, series: Series, lags: int) -> Moments:
+def _steadied(moments: Moments, table: Observations, lags: int) -> Moments:
     """Add white noise worth a sliver of one step, so that the shortest table has a solution."""
-    extra = (_JITTER + (lags / len(series.readings)) ** 2) * (moments.present.diagonal() + 1e-3)
+    extra = (_JITTER + (lags / len(table.readings)) ** 2) * (moments.present.diagonal() + 1e-3)
     return replace(
         moments,
         present=moments.present + np.diag(extra),

@@ -18,9 +18,9 @@ from stsrgl.methods.em.fitting.graph_step import (
     first_graphs,
     refined_graphs,
 )
-from stsrgl.methods.em.fitting.series import Series
+from stsrgl.methods.em.fitting.observations import Observations
 from stsrgl.methods.em.fitting.signal import SINGLE, Dynamics, SignalSystem
-from stsrgl.methods.em.fitting.weights import noise_variances, outlier_weights, spell_weights
+from stsrgl.methods.em.fitting.weights import noise_variances, outlier_weights, volatility_weights
 from stsrgl.problem import Array
 from stsrgl.solvers.moments import Moments
 
@@ -36,11 +36,11 @@ class NoiseModel:
     level: float | None
     per_sensor: bool
     heavy_tails: bool
-    spells: bool
+    volatility: bool
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class Process:
     dynamics: Dynamics
     levels: Array  # B, (m, n)
     noise: Array  # (n,) variances
@@ -56,111 +56,131 @@ class Belief:
     reading_factors: Array  # (T, n) 0 in the gaps, 1 at an ordinary reading, less at an outlier
 
     @classmethod
-    def plain(cls, series: Series, signal: Array) -> "Belief":
-        return cls(signal, np.ones(len(signal)), series.observed.astype(SINGLE))
+    def plain(cls, table: Observations, signal: Array) -> "Belief":
+        return cls(signal, np.ones(len(signal)), table.observed.astype(SINGLE))
 
 
 @dataclass(frozen=True, eq=False)
 class State:
-    model: Model
+    process: Process
     graphs: Graphs
     belief: Belief
     deviations: tuple[Array, ...]  # posterior draws less the mean
     objective: float
     next_noise: Array
 
-    def fitted(self, series: Series) -> Array:
-        return self.belief.signal + series.regressors @ self.model.levels
+    def fitted(self, table: Observations) -> Array:
+        return self.belief.signal + table.regressors @ self.process.levels
 
 
-def system_of(series: Series, model: Model, belief: Belief) -> SignalSystem:
+def system_of(table: Observations, process: Process, belief: Belief) -> SignalSystem:
     steps = belief.step_weights.copy()
-    steps[: model.dynamics.lags] = model.opening_weight
-    weights = belief.reading_factors / model.noise.astype(SINGLE)
-    return SignalSystem(model.dynamics, steps, weights, series.runs)
+    steps[: process.dynamics.lags] = process.opening_weight
+    weights = belief.reading_factors / process.noise.astype(SINGLE)
+    return SignalSystem(process.dynamics, steps, weights, table.runs)
 
 
 def iterate(
-    series: Series,
+    table: Observations,
     regularisation: Regularisation,
     noise_model: NoiseModel,
     fill: Array,
     start: State | None = None,
-    first_precision: Array | None = None,
 ) -> Iterator[State]:
     """Alternate M- and E-steps for ever, from a complete (T, n) `fill`.
 
     `start` is a state for the same gaps, under any settings, whose work is reused.
     """
-    lags, counts = regularisation.lags, series.observed.sum(axis=0)
-    levels = series.levels_of(fill)
-    belief = Belief.plain(series, fill - series.regressors @ levels)
+    lags, counts = regularisation.lags, table.observed.sum(axis=0)
+    levels = table.levels_of(fill)
+    belief = Belief.plain(table, fill - table.regressors @ levels)
     deviations: tuple[Array, ...] = ()
     if start is None:
         graphs, noise, opening = None, None, 0.1
     else:
-        graphs, noise, opening = start.graphs, start.next_noise, start.model.opening_weight
+        graphs, noise, opening = start.graphs, start.next_noise, start.process.opening_weight
         deviations = start.deviations
-        if noise_model.spells:
+        if noise_model.volatility:
             belief = replace(belief, step_weights=start.belief.step_weights)
         if noise_model.heavy_tails:
             belief = replace(belief, reading_factors=start.belief.reading_factors)
     while True:
-        steps = np.where(np.arange(len(series.readings)) < lags, opening, belief.step_weights)
-        drawn = deviations or [series.first_guess.deviation(series.perturbations[0].readings)]
+        steps = np.where(np.arange(len(table.readings)) < lags, opening, belief.step_weights)
+        drawn = deviations or [table.first_guess.deviation(table.perturbations[0].readings)]
         moments = Moments.expected(belief.signal, drawn, lags, steps)
         if graphs is None:
-            graphs = first_graphs(moments, series, regularisation, first_precision)
-        graphs = refined_graphs(moments, graphs, series, regularisation)
+            graphs = first_graphs(moments, table, regularisation)
+        graphs = refined_graphs(moments, graphs, table, regularisation)
         precision = graphs.dynamics.precision
         unexplained = graphs.scatter.diagonal() / (moments.present.diagonal() + 1e-12)
         opening = float(np.clip(unexplained.mean(), 1e-3, 1))
         noise = _held(_FIRST_NOISE / precision.diagonal() if noise is None else noise, noise_model)
-        model = Model(graphs.dynamics, levels, noise, opening)
+        process = Process(graphs.dynamics, levels, noise, opening)
 
-        system = system_of(series, model, belief)
-        belief = _solved(series, model, system, belief, _ROUND_STEPS, _ROUND_ACCURACY)
-        deviations = tuple(
-            system.solve(system.perturbed(each), earlier, _ROUND_STEPS, _ROUND_ACCURACY)
-            for each, earlier in zip_longest(series.perturbations, deviations)
-        )
-        residuals = (series.centred(levels) - belief.signal) * series.observed
+        system = system_of(table, process, belief)
+        belief = _solved(table, process, system, belief, _ROUND_STEPS, _ROUND_ACCURACY)
+        deviations = _drawn(table, system, deviations)
+        residuals = (table.centred(levels) - belief.signal) * table.observed
         objective = _deviance_bound(system, belief.signal, residuals) / counts.sum()
         real = np.einsum("ij,ij->j", system.reading_weights * residuals, residuals, dtype=float)
-        simulated = _simulated_residuals(series, system.reading_weights, deviations)
+        simulated = _simulated_residuals(table, system.reading_weights, deviations)
         noise = noise_variances(noise, real, simulated, counts, precision)
-        yield State(model, graphs, belief, deviations, objective, noise)
+        yield State(process, graphs, belief, deviations, objective, noise)
 
-        belief = _reweighted(series, system, belief, residuals, model.noise, noise_model)
-        fill = belief.signal + series.regressors @ levels
-        levels = series.levels_of(fill)
-        belief = replace(belief, signal=fill - series.regressors @ levels)
+        belief = _reweighted(table, system, belief, residuals, process.noise, noise_model)
+        fill = belief.signal + table.regressors @ levels
+        levels = table.levels_of(fill)
+        belief = replace(belief, signal=fill - table.regressors @ levels)
         del system, residuals, fill, drawn  # each is the table's size or more
 
 
-def settled(series: Series, model: Model, belief: Belief) -> Belief:
+def resumed(table: Observations, process: Process, belief: Belief, precision: Array) -> State:
+    """A state to go on from, given an earlier fit of a table much like this one."""
+    factors = np.where(belief.reading_factors > 0, belief.reading_factors, 1) * table.observed
+    belief = replace(belief, reading_factors=factors)
+    system = system_of(table, process, belief)
+    belief = _solved(table, process, system, belief, _ROUND_STEPS, _ROUND_ACCURACY)
+    graphs = Graphs.untested(process.dynamics.transition, precision, np.linalg.inv(precision))
+    return State(process, graphs, belief, _drawn(table, system, ()), np.nan, process.noise)
+
+
+def settled(table: Observations, process: Process, belief: Belief) -> Belief:
     """The belief with its signal solved to full accuracy."""
-    system = system_of(series, model, belief)
-    return _solved(series, model, system, belief, _FINAL_STEPS, _FINAL_ACCURACY)
+    system = system_of(table, process, belief)
+    return _solved(table, process, system, belief, _FINAL_STEPS, _FINAL_ACCURACY)
 
 
-def inferred(series: Series, model: Model, noise_model: NoiseModel) -> Belief:
+def inferred(table: Observations, process: Process, noise_model: NoiseModel) -> Belief:
     """A fixed model's belief about a table that it was not fitted to."""
-    centred = series.centred(model.levels)
-    belief = settled(series, model, Belief.plain(series, centred))
-    for _ in range(4 if noise_model.heavy_tails or noise_model.spells else 0):
-        system, residuals = system_of(series, model, belief), centred - belief.signal
-        belief = _reweighted(series, system, belief, residuals, model.noise, noise_model)
-        belief = settled(series, model, belief)
+    centred = table.centred(process.levels)
+    belief = settled(table, process, Belief.plain(table, centred))
+    for _ in range(4 if noise_model.heavy_tails or noise_model.volatility else 0):
+        system, residuals = system_of(table, process, belief), centred - belief.signal
+        belief = _reweighted(table, system, belief, residuals, process.noise, noise_model)
+        belief = settled(table, process, belief)
     return belief
 
 
 def _solved(
-    series: Series, model: Model, system: SignalSystem, belief: Belief, steps: int, accuracy: float
+    table: Observations,
+    process: Process,
+    system: SignalSystem,
+    belief: Belief,
+    steps: int,
+    accuracy: float,
 ) -> Belief:
     weights = system.reading_weights
-    signal = system.solve(weights * series.centred(model.levels), belief.signal, steps, accuracy)
+    signal = system.solve(weights * table.centred(process.levels), belief.signal, steps, accuracy)
     return replace(belief, signal=signal)
+
+
+def _drawn(
+    table: Observations, system: SignalSystem, earlier: tuple[Array, ...]
+) -> tuple[Array, ...]:
+    return tuple(
+        system.solve(system.perturbed(each), start, _ROUND_STEPS, _ROUND_ACCURACY)
+        for each, start in zip_longest(table.perturbations, earlier)
+    )
 
 
 def _held(noise: Array, noise_model: NoiseModel) -> Array:
@@ -170,26 +190,28 @@ def _held(noise: Array, noise_model: NoiseModel) -> Array:
 
 
 def _reweighted(
-    series: Series,
+    table: Observations,
     system: SignalSystem,
     belief: Belief,
     residuals: Array,
     noise: Array,
     noise_model: NoiseModel,
 ) -> Belief:
-    if noise_model.spells:
-        belief = replace(belief, step_weights=spell_weights(system, belief.signal))
+    if noise_model.volatility:
+        belief = replace(belief, step_weights=volatility_weights(system, belief.signal))
     if noise_model.heavy_tails:
-        factors = outlier_weights(system, residuals, noise) * series.observed
+        factors = outlier_weights(system, residuals, noise) * table.observed
         belief = replace(belief, reading_factors=factors)
     return belief
 
 
-def _simulated_residuals(series: Series, weights: Array, deviations: tuple[Array, ...]) -> Array:
+def _simulated_residuals(
+    table: Observations, weights: Array, deviations: tuple[Array, ...]
+) -> Array:
     """(n,) sums of squared standardised residuals that data drawn from the model would leave."""
     total, root = np.zeros(weights.shape[1]), np.sqrt(weights)
-    for noise, deviation in zip(series.perturbations, deviations, strict=True):
-        left = noise.readings * series.observed - root * deviation
+    for noise, deviation in zip(table.perturbations, deviations, strict=True):
+        left = noise.readings * table.observed - root * deviation
         total += np.einsum("ij,ij->j", left, left, dtype=float)
     return total / len(deviations) + 1e-9
 

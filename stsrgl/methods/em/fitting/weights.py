@@ -1,4 +1,4 @@
-"""How much to believe each reading and each step: noise levels, outliers and rough spells."""
+"""How much to believe each reading and each step: noise levels, outliers and volatility."""
 
 import numpy as np
 from scipy.ndimage import uniform_filter1d
@@ -8,7 +8,7 @@ from stsrgl.problem import Array
 
 NOISE_DEGREES = 4  # of the Student-t noise
 _OUTLIER_SCORE = 5.0
-_SPELL_STEPS = 5
+_VOLATILITY_STEPS = 5
 _POOLING = 30  # a sensor's noise leans on the common level as if by this many readings
 _NOISE_RANGE = (1e-3, 1e2)  # times a sensor's variance given all the others
 _MOST_HASTE = 4
@@ -43,7 +43,7 @@ def outlier_weights(system: SignalSystem, residuals: Array, variances: Array) ->
     return np.minimum(factors, noise / np.maximum(excess, noise / 2))
 
 
-def spell_weights(system: SignalSystem, signal: Array) -> Array:
+def volatility_weights(system: SignalSystem, signal: Array) -> Array:
     """(T,) inverse innovation variances relative to the usual, from a window round each step."""
     lags = system.dynamics.lags
     whitened = system.dynamics.innovations(signal) @ system.dynamics.root.astype(SINGLE)
@@ -54,6 +54,6 @@ def spell_weights(system: SignalSystem, signal: Array) -> Array:
         return np.ones(len(signal))
     energy *= evidence.sum() / (energy @ system.step_weights)
     prior = 0.1 * evidence.mean() + 2
-    seen, felt = (uniform_filter1d(each, _SPELL_STEPS) for each in (evidence, energy))
+    seen, felt = (uniform_filter1d(each, _VOLATILITY_STEPS) for each in (evidence, energy))
     # With nothing seen, as in a blackout or a forecast, this is 1: the model's usual width.
     return (prior + seen) / (prior + felt)

@@ -1,10 +1,15 @@
 """Each M-step by its optimality conditions, and EM as a whole by its objective."""
 
+from itertools import islice
+
 import numpy as np
 import pytest
 from sklearn.covariance import graphical_lasso
 
 from stsrgl.data.synthetic import Synthetic, generate
+from stsrgl.methods.em.fitting.graph_step import Regularisation
+from stsrgl.methods.em.fitting.loop import NoiseModel, iterate, system_of
+from stsrgl.methods.em.fitting.observations import Observations
 from stsrgl.methods.em.fitting.precision import node_scales, sparse_precision
 from stsrgl.methods.em.fitting.signal import Dynamics
 from stsrgl.methods.em.fitting.signal_exact import exact_posterior
@@ -108,22 +113,25 @@ def test_only_explosive_transitions_are_damped():
 
 
 @pytest.mark.parametrize("signed", [False, True])
-def test_exact_em_never_raises_its_objective_at_fixed_penalties(signed):
-    seen = np.random.default_rng(0).random(SERIES.shape) > 0.3
-    arrow_penalty, edge_penalty = 0.05 * OFF, 0.03 * OFF
-    A, dual, precision, objectives = np.zeros((N, N)), np.zeros((N, N)), np.eye(N), []
-    for _ in range(15):
-        exact = exact_posterior(Dynamics(A, precision), np.ones(150), seen / 0.05, SERIES * seen)
-        penalties = 2 * (arrow_penalty * abs(A)).sum() + (edge_penalty * abs(precision)).sum()
-        objectives.append(exact.deviance / 150 + penalties)
-        A, dual = sparse_transition(exact.moments, precision, arrow_penalty, A, dual, 200)
-        scatter = exact.moments.innovation_scatter(A)
-        precision = sparse_precision(scatter, edge_penalty, precision, signed, 1)[0]
-    assert np.diff(objectives).max() < 1e-7
-    assert objectives[-1] < objectives[0] - 1
+def test_the_loop_lowers_the_exact_deviance_round_after_round(signed):
+    values = generate(Synthetic("knn", N, 1500)).values.to_numpy()
+    seen = np.random.default_rng(0).random(values.shape) > 0.4
+    table = Observations(np.where(seen, values, np.nan).astype("f"), np.ones((1500, 1), "f"))
+    unpenalised = Regularisation(1, signed, 0.0, 0.0, 0.0, 0.0)
+    states = iterate(
+        table, unpenalised, NoiseModel(0.1, False, False, False), np.nan_to_num(table.readings)
+    )
+    deviances = []
+    for state in islice(states, 6):
+        system = system_of(table, state.process, state.belief)
+        weights, centred = system.reading_weights, table.centred(state.process.levels)
+        deviances.append(
+            exact_posterior(system.dynamics, system.step_weights, weights, centred).deviance
+        )
+    assert (np.diff(deviances) < 0).all()
 
 
-@pytest.mark.parametrize("twin_distance", [1.0, 0.1])
+@pytest.mark.parametrize("twin_distance", [1.0, 0.1, 0.001])
 def test_a_large_laplacian_reaches_its_optimum_with_and_without_near_twins(twin_distance):
     rng, n = np.random.default_rng(0), 150
     samples = rng.standard_normal((600, n))

@@ -33,7 +33,7 @@ class Overlap:
 
 
 @dataclass(frozen=True, eq=False)
-class Series:
+class Observations:
     """(T, n) float32 readings with NaN in the gaps, and the (T, m) regressors c_t."""
 
     readings: Array

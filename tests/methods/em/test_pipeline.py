@@ -126,11 +126,10 @@ def test_a_run_cut_short_says_what_to_do(fit):
 
 
 def test_a_warm_start_begins_near_the_solution(fit):
-    cold, warm = (
-        next(stsrgl.stream(fit.table, settings=fit.settings, start=start)) for start in (None, fit)
-    )
-    distance = [(each.filled - fit.filled).abs().sum().sum() for each in (warm, cold)]
-    assert distance[0] < 0.8 * distance[1]
+    settings = fit.settings.replace(alpha1=4.0)
+    cold, warm = (list(stsrgl.stream(fit.table, settings=settings, start=s)) for s in (None, fit))
+    distance = [(each[0].filled - cold[-1].filled).abs().to_numpy().sum() for each in (warm, cold)]
+    assert distance[0] < 0.5 * distance[1]
 
 
 def test_clusters_fill_about_as_well_as_one_model():

@@ -24,7 +24,7 @@ def is_skewed(standardised: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Transform:
+class Curve:
     """A Box-Cox curve from each skewed sensor's short end, standardised afterwards.
 
     Past both ends of the readings it goes on straight, so that it never amplifies an extrapolation.
@@ -38,11 +38,15 @@ class Transform:
     scale: Array
 
     @classmethod
-    def of(cls, standardised: Array, power: float) -> "Transform":
-        ones = np.ones(standardised.shape[1], standardised.dtype)
+    def straight(cls, sensors: int) -> "Curve":
+        ones = np.ones(sensors, np.float32)
+        return cls(ones, ones, 0 * ones, 0 * ones, 0 * ones, ones)
+
+    @classmethod
+    def of(cls, standardised: Array, power: float) -> "Curve":
         if power == 1:
-            return cls(ones, ones, 0 * ones, 0 * ones, 0 * ones, ones)
-        skew = skewness(standardised)
+            return cls.straight(standardised.shape[1])
+        skew, ones = skewness(standardised), np.ones(standardised.shape[1], standardised.dtype)
         side, counts = np.where(skew < 0, -ones, ones), (~np.isnan(standardised)).sum(axis=0)
         ordered = np.sort(standardised * side, axis=0)
         knee, top = np.take_along_axis(ordered, np.stack([counts // 200, counts - 1]), axis=0)

@@ -1,4 +1,4 @@
-"""The model's own view of a table: one column order, one scale, one precision.
+"""The one map from each sensor's readings to the model's scale, and back.
 
 Every rounding and every random draw is tied to a column's place. Sorting the columns by their
 content, after rounding away what a change of units leaves behind, makes both irrelevant.
@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stsrgl.problem import Array
+from stsrgl.methods.em.curve import Curve
+from stsrgl.problem import Array, mean_and_spread
 
 _GRID = 2.0**20
 _GLITCH_RANGES, _FEWEST_TO_JUDGE = 10, 20
@@ -31,25 +32,35 @@ def without_glitches(readings: Array) -> Array:
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class ModelScale:
+    """Standardise, sort the columns, then bend the skewed ones."""
+
     order: Array  # (n,) the table's column at each of the model's places
-    center: Array  # (n,) in the table's order
-    scale: Array
+    center: Array  # (n,) in the table's order and units
+    spread: Array
+    curve: Curve  # in the model's order
 
     @classmethod
-    def of(cls, readings: Array) -> "Frame":
-        spread = np.nanstd(readings, axis=0)
-        unsorted = cls(
-            np.arange(len(spread)), np.nanmean(readings, axis=0), np.where(spread > 0, spread, 1)
+    def of(cls, readings: Array) -> "ModelScale":
+        """With a straight curve, until the settings say how far to bend it."""
+        n = readings.shape[1]
+        unsorted = cls(np.arange(n), *mean_and_spread(readings), Curve.straight(n))
+        ticks = np.nan_to_num(unsorted.standardise(readings), nan=0.5) * _GRID
+        signature = np.random.default_rng(0).integers(1, 2**20, len(ticks)) @ ticks.astype(np.int64)
+        return cls(
+            np.argsort(signature, kind="stable"), unsorted.center, unsorted.spread, unsorted.curve
         )
-        ticks = np.nan_to_num(unsorted.enter(readings) * _GRID, nan=0.5 * _GRID).astype(np.int64)
-        signature = np.random.default_rng(0).integers(1, 2**20, len(ticks)) @ ticks
-        return cls(np.argsort(signature, kind="stable"), unsorted.center, unsorted.scale)
 
-    def enter(self, readings: Array) -> Array:
-        scaled = (readings - self.center) * (_GRID / self.scale)
+    def standardise(self, readings: Array) -> Array:
+        scaled = (readings - self.center) / self.spread * _GRID
         np.clip(np.rint(scaled, out=scaled), -_FARTHEST * _GRID, _FARTHEST * _GRID, out=scaled)
         return (scaled.astype(np.float32) / _GRID).take(self.order, axis=1)
+
+    def enter(self, readings: Array) -> Array:
+        return self.curve.forward(self.standardise(readings))
+
+    def leave(self, values: Array) -> Array:
+        return self.unsort(self.curve.backward(values)) * self.spread + self.center
 
     def unsort(self, values: Array) -> Array:
         """(..., n) values in the table's column order."""
@@ -57,6 +68,3 @@ class Frame:
 
     def unsort_square(self, matrices: Array) -> Array:
         return self.unsort(self.unsort(matrices).swapaxes(-1, -2)).swapaxes(-1, -2)
-
-    def leave(self, values: Array) -> Array:
-        return self.unsort(values) * self.scale + self.center

@@ -1,10 +1,10 @@
-"""The graphs to show: the sparse parts of the model, less what chance would explain."""
+"""The links to show: the sparse parts of the model, less what chance would explain."""
 
 import numpy as np
 
 from stsrgl.methods.em.fitting.graph_step import Graphs
+from stsrgl.methods.em.fitting.observations import Observations
 from stsrgl.methods.em.fitting.precision import node_scales
-from stsrgl.methods.em.fitting.series import Series
 from stsrgl.problem import Array
 from stsrgl.solvers.algebra import laplacian_of, outer_roots, weights_of
 
@@ -12,14 +12,14 @@ _EDGE_CHANCE, _ARROW_CHANCE = 0.2, 0.5
 _PLAIN_CORRELATION = 4.0  # standard errors
 
 
-def readable_graphs(graphs: Graphs, series: Series, signed: bool) -> tuple[Array, Array]:
+def readable_graphs(graphs: Graphs, table: Observations, signed: bool) -> tuple[Array, Array]:
     """The (n, n) Laplacian and the (lags, n, n) transitions."""
     weights, n = weights_of(graphs.precision), len(graphs.precision)
     partial = np.abs(weights) / outer_roots(graphs.precision)
     # Among many near-twins no single edge is needed, though one of them is. So a sensor keeps its
     # two strongest wherever the plain correlation is beyond doubt.
     correlation = np.clip(graphs.scatter / outer_roots(graphs.scatter), -0.999, 0.999)
-    spare = np.maximum(series.same_step.counts - 3, 0)
+    spare = np.maximum(table.same_step.counts - 3, 0)
     plain = np.arctanh(correlation * np.sign(weights)) * np.sqrt(spare) > _PLAIN_CORRELATION
     strongest = partial >= np.sort(partial, axis=1)[:, -min(2, n), None]
     plain &= strongest | strongest.T
