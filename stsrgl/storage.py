@@ -18,7 +18,7 @@ from stsrgl.data.dataset import Dataset
 from stsrgl.errors import InputError
 from stsrgl.files import atomic_write
 from stsrgl.intake.layout import Layout
-from stsrgl.labels import decode_index, decode_label, encode_index, encode_label
+from stsrgl.json_codec import decode_index, decode_label, encode_index, encode_label
 from stsrgl.methods.registry import find_method
 from stsrgl.migration import from_version_1
 from stsrgl.problem import Array, Scaling, Snapshot
@@ -65,7 +65,13 @@ class SavedRun:
 
 
 def save(fit: Fit, path: str | PathLike[str], dataset: Dataset | None = None) -> None:
-    """Write a fit to one file. `dataset` adds its name, coordinates, unit and credit."""
+    """Write a fit to one file, whole or not at all.
+
+    Args:
+        fit: The fit, which is saved with its readings.
+        path: The file, by custom ending in .stsrgl.
+        dataset: Adds the data's name, coordinates, unit and credit.
+    """
     if not isinstance(fit, Fit):
         raise InputError("Give the fit first, then the file: stsrgl.save(fit, path).")
     with atomic_write(Path(path)) as temporary, temporary.open("wb") as file:
@@ -73,7 +79,14 @@ def save(fit: Fit, path: str | PathLike[str], dataset: Dataset | None = None) ->
 
 
 def load(path: str | PathLike[str]) -> Fit:
-    """Open a saved fit. Nothing is refitted, and no code in the file can run."""
+    """Open a saved fit. Nothing is refitted, and no code in the file can run.
+
+    Args:
+        path: A file from `save`, the command or the dashboard.
+
+    Returns:
+        The fit as it was saved, ready for `apply` and `forecast`.
+    """
     return load_run(path).fit
 
 

@@ -84,6 +84,15 @@ class Diagnostics:
 
 
 def diagnose(fit: Fit) -> Diagnostics:
+    """Check whether the model suits its data.
+
+    Args:
+        fit: A finished fit.
+
+    Returns:
+        The arrows' spectral radius, the residuals' whiteness and the suspicious readings, each
+        with a verdict in words.
+    """
     transitions = fit.snapshot.transitions
     radius = None
     if transitions is not None:
