@@ -1,6 +1,6 @@
 """Where the page's table comes from: a saved run to open, and the code that would load it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import streamlit as st
 
@@ -27,6 +27,7 @@ def run_opener() -> None:
         if file := st.session_state["results.file"]:
             with sentences():
                 run = read_run(file, file.name)
+                run = replace(run, fit=run.fit.on_grid)  # pages show every step
                 st.session_state["results.opened"] = _Opened(file.name, run)
                 state.open_run(run.fit, run.dataset)
 
