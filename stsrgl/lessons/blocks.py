@@ -67,7 +67,8 @@ def block_steps() -> Stepwise[list[Step]]:
     def step(number: int, block: Output | None, state: Snapshot) -> Step:
         assert state.objective is not None
         scene = tuned(SCENE, max_iter=max(number, 1))
-        fit = Fit(Layout.plain(damaged.table), find_method("bsum"), scene.settings, scaling, state)
+        layout, settings = Layout.plain(damaged.table), scene.settings
+        fit = Fit(layout, find_method("bsum"), settings, settings, scaling, state)
         return Step(number, block, state.objective, Demo(scene, dataset, damaged, fit))
 
     state = Snapshot(0, zeros, laplacian_of(starting_weights(zeros)), no_arrows[None])

@@ -41,7 +41,7 @@ class Pipeline:
     def __post_init__(self) -> None:
         readings = without_glitches(self.problem.readings)
         start = self.problem.start
-        parts = start.model.parts if start and start.model else ()
+        parts = list(start.model.parts) if start and start.model else []
         self._earlier: ClusterModel | None = parts[0] if len(parts) == 1 else None
         self.scale = self._earlier.scale if self._earlier else ModelScale.of(readings)
         self.readings = self.scale.standardise(readings)
