@@ -15,6 +15,8 @@ import pandas as pd
 
 from stsrgl.api import configure
 from stsrgl.data.dataset import Dataset
+from stsrgl.data.reading.purpose import what_it_is
+from stsrgl.data.reading.sources import MAX_BYTES, RUN_MANIFEST, Upload
 from stsrgl.errors import InputError
 from stsrgl.files import atomic_write
 from stsrgl.intake.layout import Layout
@@ -28,7 +30,6 @@ from stsrgl.tables import as_table
 
 FORMAT, VERSION, SUFFIX = "stsrgl run", 2, ".stsrgl"
 
-_MANIFEST = "run.json"
 _SCALING = ("center", "scale", "modelled")
 _ESTIMATES = ("signal", "laplacian", "transitions", "precision", "nonnegative")
 _MODEL = "model/"
@@ -139,7 +140,7 @@ def write_run(run: SavedRun, file: IO[bytes]) -> None:
     # A ZipInfo carries no clock time, so the same run always gives the same bytes.
     with zipfile.ZipFile(file, "w") as archive:
         text = json.dumps(manifest, default=np.generic.item)
-        archive.writestr(zipfile.ZipInfo(_MANIFEST), text)
+        archive.writestr(zipfile.ZipInfo(RUN_MANIFEST), text)
         for name, array in arrays.items():
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
@@ -153,7 +154,7 @@ def read_run(file: IO[bytes], name: str) -> SavedRun:
             # Since nothing is compressed, a small file cannot ask for much memory.
             if sum(member.file_size for member in archive.infolist()) > size:
                 raise ValueError("the members are larger than the file")
-            manifest = json.loads(archive.read(_MANIFEST))
+            manifest = json.loads(archive.read(RUN_MANIFEST))
             if manifest["format"] != FORMAT:
                 raise ValueError("another format")
             if manifest["version"] > VERSION:
@@ -169,6 +170,9 @@ def read_run(file: IO[bytes], name: str) -> SavedRun:
     except InputError as error:
         raise InputError(f"Cannot open {name}: {error}") from error
     except Exception as error:  # zipfile, json, NumPy and pandas each fail in several ways
+        file.seek(0)
+        if other := what_it_is(Upload(name, file.read(MAX_BYTES))):
+            raise InputError(f"Cannot open {name}, which is not a saved run: {other}") from None
         raise InputError(
             f"Cannot open {name}: it is not a saved run, or it is damaged or cut short. "
             "Copy it again, or save the run again."

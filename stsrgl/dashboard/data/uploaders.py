@@ -24,7 +24,7 @@ def file_fields() -> None:
 
     left, right = st.columns([3, 2])
     left.file_uploader(
-        "Readings: CSV or other text, Excel, Parquet, .mat or .npz",
+        "Readings: CSV or other text, Excel, Parquet, NetCDF, .mat or .npz",
         accept_multiple_files=True,
         key=files_key,
         on_change=take_files,

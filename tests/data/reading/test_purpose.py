@@ -4,7 +4,7 @@ import pytest
 
 import stsrgl
 from stsrgl.errors import InputError
-from tests.data.reading.made_files import as_long, network, opened, upload
+from tests.data.reading.made_files import as_long, network, opened, upload, written
 
 TABLE = network()
 PLACES = [
@@ -36,3 +36,18 @@ def test_a_saved_run_given_as_data_or_coordinates_is_sent_to_the_results(tmp_pat
     for files, coordinates in ((run, None), (upload(TABLE.to_csv()), run)):
         with pytest.raises(InputError, match=r"renamed\.zip: This is a saved run.*Results"):
             stsrgl.read(files, coordinates=coordinates)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (TABLE.to_csv().encode(), "holds readings"),
+        (written(TABLE.to_excel), "holds readings"),
+        (PLACES[0].encode(), "lists the sensors' places"),
+    ],
+    ids=range(3),
+)
+def test_a_table_given_as_a_saved_run_is_named(tmp_path, content, message):
+    (tmp_path / "a.stsrgl").write_bytes(content)
+    with pytest.raises(InputError, match=f"not a saved run: it {message}"):
+        stsrgl.load(tmp_path / "a.stsrgl")
