@@ -17,7 +17,7 @@ from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from stsrgl.errors import InputError
 
-Job = TypeVar("Job")
+Argument = TypeVar("Argument")
 Result = TypeVar("Result")
 
 _WORTH_A_POOL_SECONDS = 4.0  # a worker takes a second or two to start and import the package
@@ -63,7 +63,7 @@ def workers(count: int | None = None, scheduler: str | None = None) -> Iterator[
 
 
 def run_jobs(
-    function: Callable[[Job], Result], jobs: Sequence[Job], *, heavy: bool = False
+    function: Callable[[Argument], Result], jobs: Sequence[Argument], *, heavy: bool = False
 ) -> Generator[tuple[int, Result], None, None]:
     """Yield (index, function(jobs[index])) as jobs finish. Close the generator to stop.
 
@@ -109,15 +109,15 @@ def _dismiss(team: _Team) -> None:
         team.idle.popitem()[1].shutdown(kill_workers=True)
 
 
-def _in_worker(function: Callable[[Job], Result], job: Job) -> Result:
+def _in_worker(function: Callable[[Argument], Result], job: Argument) -> Result:
     threadpool_limits(1)  # not restored, because a Dask worker runs several jobs in one process
     with workers(1):
         return function(job)
 
 
 def _on_processes(
-    function: Callable[[Job], Result],
-    jobs: Sequence[Job],
+    function: Callable[[Argument], Result],
+    jobs: Sequence[Argument],
     unfinished: set[int],
     count: int,
     team: _Team,
@@ -137,8 +137,8 @@ def _on_processes(
 
 
 def _one_pool(
-    function: Callable[[Job], Result],
-    jobs: Sequence[Job],
+    function: Callable[[Argument], Result],
+    jobs: Sequence[Argument],
     indices: list[int],
     count: int,
     team: _Team,
@@ -177,7 +177,7 @@ def _one_pool(
 
 
 def _on_cluster(
-    function: Callable[[Job], Result], jobs: Sequence[Job], address: str
+    function: Callable[[Argument], Result], jobs: Sequence[Argument], address: str
 ) -> Iterator[tuple[int, Result]]:
     try:
         import distributed

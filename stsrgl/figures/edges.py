@@ -48,11 +48,6 @@ class Edges:
         return Edges(*(column[kept] for column in vars(self).values()))
 
 
-def weights_of(laplacian: Array) -> Array:
-    """W from D − W."""
-    return np.diag(np.diag(laplacian)) - laplacian
-
-
 def strongest_lag(transitions: Array) -> Array:
     """(n, n) each arrow's weight at the lag where it is largest."""
     return np.take_along_axis(transitions, np.abs(transitions).argmax(axis=0)[None], axis=0)[0]

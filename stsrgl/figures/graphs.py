@@ -5,12 +5,13 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from stsrgl.figures import theme
-from stsrgl.figures.edges import STROKES, Edges, Stroke, edges_of, weights_of
+from stsrgl.figures.edges import STROKES, Edges, Stroke, edges_of
 from stsrgl.figures.name_places import FONT_SIZE, placed_names
 from stsrgl.figures.places import Places, place
 from stsrgl.figures.theme import Spec
 from stsrgl.phrases import counted
 from stsrgl.problem import Array
+from stsrgl.solvers.algebra import weights_of
 
 BEND = 0.14  # how far an arrow bows to its left, as a share of its length
 _MOST_NAMED = 12

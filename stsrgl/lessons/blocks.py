@@ -17,7 +17,7 @@ from stsrgl.lessons.charts import (
     series_of,
 )
 from stsrgl.lessons.demo import MIDWEST, STATIONS, Demo, Stepwise, drawn, scene_on, tuned
-from stsrgl.lessons.phrases import counted
+from stsrgl.lessons.verdicts import amount
 from stsrgl.methods.bsum import BsumSettings
 from stsrgl.methods.registry import find_method
 from stsrgl.problem import Output, Scaling, Snapshot
@@ -126,8 +126,8 @@ def findings(steps: list[Step]) -> str:
     if now.block is None:
         return (
             "**The start.** Each gap holds its sensor's mean, which is off by "
-            f"{now.demo.error:.2f} °C. There are {counted(now.demo.arrows, 'arrow')}, and "
-            f"the inverse covariance suggests {counted(now.demo.edges, 'edge')}. The objective "
+            f"{now.demo.error:.2f} °C. There are {amount(now.demo.arrows, 'arrow')}, and "
+            f"the inverse covariance suggests {amount(now.demo.edges, 'edge')}. The objective "
             f"is {now.objective:,.0f}."
         )
     before, after = steps[-2].demo, now.demo
@@ -135,7 +135,7 @@ def findings(steps: list[Step]) -> str:
         "signal": "A gradient step pulls the fills towards what the graphs expect. Their error "
         f"goes from {before.error:.2f} to {after.error:.2f} °C.",
         "transition": "A gradient step, and then small entries are set to zero. That leaves "
-        f"{counted(after.arrows, 'arrow')}, after {before.arrows}.",
+        f"{amount(after.arrows, 'arrow')}, after {before.arrows}.",
         "laplacian": "Each weight is multiplied by a factor, so a zero stays zero. The total goes "
         f"from {before.total_weight:.2f} to {after.total_weight:.2f}.",
     }[now.block]
@@ -145,7 +145,7 @@ def findings(steps: list[Step]) -> str:
     return (
         f"**Round {now.round}, block ${_LETTERS[now.block]}$.** {what}\n\n"
         f"The objective has gone from {steps[0].objective:,.0f} to **{now.objective:,.0f}**, with "
-        f"{counted(rises, 'rise')} on the way. Of that fall, {shares}."
+        f"{amount(rises, 'rise')} on the way. Of that fall, {shares}."
     )
 
 

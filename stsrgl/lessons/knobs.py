@@ -19,7 +19,7 @@ from stsrgl.lessons.charts import (
     series_of,
 )
 from stsrgl.lessons.demo import Demo, Stepwise, run_all, scene_on, tuned
-from stsrgl.lessons.phrases import compared, counted
+from stsrgl.lessons.verdicts import amount, compared
 
 SCENE = scene_on(Synthetic("grid", 16, 200), configure("bsum"), Damage(noise_variance=0.1))
 VALUES = {
@@ -180,14 +180,14 @@ def _effect(result: Sweep, value: float) -> str:
     if result.name == "alpha0":
         count = compared(high.edges, low.edges, "falls", "**hardly moves**", "rises")
         return (
-            f"there are **{counted(now.edges, 'edge')}** of total weight "
+            f"there are **{amount(now.edges, 'edge')}** of total weight "
             f"**{now.total_weight:.3g}**. Along the slider the weight goes from "
             f"{low.total_weight:.3g} to {high.total_weight:.3g}, while the count {count}: "
             f"{low.edges} to {high.edges}."
         )
     if result.name == "alpha1":
         return (
-            f"the fit keeps **{counted(now.arrows, 'arrow')}**: {true_arrows(now)} true and "
+            f"the fit keeps **{amount(now.arrows, 'arrow')}**: {true_arrows(now)} true and "
             f"{false_arrows(now)} false. Along the slider the count goes from {low.arrows} to "
             f"{high.arrows}."
         )
@@ -198,5 +198,5 @@ def _effect(result: Sweep, value: float) -> str:
             f"{len(now.fit.trace)} iterations **run out**, so the damping does change the answer."
         )
     return (
-        f"the objective comes within 1% of its best value after **{counted(rounds, 'iteration')}**."
+        f"the objective comes within 1% of its best value after **{amount(rounds, 'iteration')}**."
     )

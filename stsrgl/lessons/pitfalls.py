@@ -23,7 +23,7 @@ from stsrgl.lessons.demo import (
     scene_on,
     whole_dataset,
 )
-from stsrgl.lessons.phrases import compared, counted
+from stsrgl.lessons.verdicts import amount, compared
 from stsrgl.problem import Array
 from stsrgl.scene import Scene
 
@@ -93,8 +93,8 @@ def _noise(board: Board) -> None:
 
 def noise_findings(demos: dict[str, Demo]) -> str:
     return " ".join(
-        f"{METHOD_NAMES[method]} reports **{counted(demo.edges, 'edge')}** and "
-        f"**{counted(demo.arrows, 'arrow')}**."
+        f"{METHOD_NAMES[method]} reports **{amount(demo.edges, 'edge')}** and "
+        f"**{amount(demo.arrows, 'arrow')}**."
         for method, demo in demos.items()
     )
 
@@ -150,8 +150,8 @@ def driver_findings(result: HiddenDriver) -> str:
     seen, unseen = result.false_ties(result.seen), result.false_ties(result.unseen)
     return (
         f"No two of the hub's {len(result.neighbours)} neighbours are truly joined. With "
-        f"{result.hub} measured, the fit draws **{counted(seen, 'edge')}** among them. Without it, "
-        f"the fit draws **{counted(unseen, 'edge')}**."
+        f"{result.hub} measured, the fit draws **{amount(seen, 'edge')}** among them. Without it, "
+        f"the fit draws **{amount(unseen, 'edge')}**."
     )
 
 
@@ -191,7 +191,7 @@ def steps_findings(demos: dict[str, Demo]) -> str:
     true = demos["em"].marks.found + demos["em"].marks.missed
     verdicts = " ".join(
         f"{METHOD_NAMES[method]} finds **{demo.marks.found}** of them and adds "
-        f"**{counted(demo.marks.false, 'false edge')}**."
+        f"**{amount(demo.marks.false, 'false edge')}**."
         for method, demo in demos.items()
     )
     return (
@@ -255,7 +255,7 @@ def blackout_findings(result: Blackout) -> str:
     )
     caveat = ": one spell of weather can fool it at many stations at once" * (result.covered < 0.8)
     return (
-        f"Across {counted(len(result.rows), 'dark day')}, a straight line is off by "
+        f"Across {amount(len(result.rows), 'dark day')}, a straight line is off by "
         f"{result.line_error:.1f} °C. {verdicts}\n\nEM's 90% band holds **{result.covered:.0%}** "
         f"of the hidden readings{caveat}."
     )

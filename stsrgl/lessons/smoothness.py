@@ -15,7 +15,7 @@ from stsrgl.figures.places import Places, ring
 from stsrgl.lessons.board import Board
 from stsrgl.lessons.charts import blank, xy
 from stsrgl.lessons.demo import Stepwise, scene_on
-from stsrgl.lessons.phrases import counted
+from stsrgl.lessons.verdicts import amount
 from stsrgl.problem import Array
 from stsrgl.scene import Scene
 from stsrgl.solvers.algebra import laplacian_of
@@ -126,7 +126,7 @@ def findings(result: Smoothness) -> str:
     i, j = result.edges[int(result.ramp.costs.argmax())]
     span = (
         f"The three signals have the same size and a mean of zero. On your "
-        f"{counted(len(result.edges), 'edge')} such a signal's roughness runs from **{low:.1f}** "
+        f"{amount(len(result.edges), 'edge')} such a signal's roughness runs from **{low:.1f}** "
         f"to **{high:.1f}**. The ramp pays {result.ramp.roughness:.0f}, and no edge charges it "
         f"more than {i + 1}-{j + 1}."
     )

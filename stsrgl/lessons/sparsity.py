@@ -11,7 +11,7 @@ from stsrgl.lessons.charts import (
     places_of,
 )
 from stsrgl.lessons.demo import Demo, Stepwise, run_all, scene_on
-from stsrgl.lessons.phrases import compared
+from stsrgl.lessons.verdicts import compared
 
 LASSO, LOGARITHM = "laplacian-glasso", "sparse-gmrf"
 PENALTIES = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0)

@@ -13,7 +13,7 @@ from stsrgl.figures import theme
 from stsrgl.lessons.board import Board
 from stsrgl.lessons.charts import blank, both_graphs, curves_figure
 from stsrgl.lessons.demo import MIDWEST, STATIONS, Demo, Stepwise, run, scene_on, tuned
-from stsrgl.lessons.phrases import compared, counted, saving
+from stsrgl.lessons.verdicts import amount, compared, saving
 
 SCATTERED, WHOLE_DAYS = "Single readings", "Whole days"
 GAPS = {
@@ -125,7 +125,7 @@ def _timing(echo: Echo) -> str:
     if echo.peak == 0:
         return f"{echo.first} and {echo.second} change together on the same day."
     leader, follower = (echo.first, echo.second)[:: 1 if echo.peak > 0 else -1]
-    return f"{follower} best echoes {leader} {counted(abs(echo.peak), 'day')} later."
+    return f"{follower} best echoes {leader} {amount(abs(echo.peak), 'day')} later."
 
 
 def _bars_figure(values: Mapping[str, float], chosen: str, height: int) -> go.Figure:

@@ -22,7 +22,7 @@ from stsrgl.lessons.demo import (
     run,
     scene_on,
 )
-from stsrgl.lessons.phrases import compared, counted
+from stsrgl.lessons.verdicts import amount, compared
 from stsrgl.problem import Array
 
 PERIODS = {"All year": None, "Jan–Jun": (0, 181), "Jul–Dec": (181, 365)}
@@ -137,7 +137,7 @@ def findings(result: Weather) -> str:
         f"{result.any_pair_km:,.0f} km for any two stations. The drawing {layout}: it accounts for "
         f"**{result.explained:.0%}** of the variance in position."
     )
-    arrows = counted(result.positive_arrows, "positive arrow")
+    arrows = amount(result.positive_arrows, "positive arrow")
     if result.positive_arrows < _FEWEST_ARROWS:
         return f"{geography}\n\nThis fit has {arrows}: too few to tell which way the weather moves."
     verdict = compared(

@@ -21,7 +21,7 @@ _GRAPH_STEPS, _SIGNAL_STEPS = 40, 8
 
 
 @dataclass(frozen=True)
-class Penalties:
+class ElasticNet:
     """μ, λ₁ and λ₂."""
 
     fidelity: float
@@ -29,7 +29,7 @@ class Penalties:
     ridge: float
 
 
-def graph_step(B: Array, X: Array, penalties: Penalties) -> Array:
+def graph_step(B: Array, X: Array, penalties: ElasticNet) -> Array:
     """Improve the elastic net of every sensor at once."""
     moments = Moments.of(X)
     gram = np.block([[moments.present, moments.cross], [moments.cross.T, moments.past]])
@@ -70,7 +70,7 @@ def signal_step(X: Array, B: Array, Y: Array, M: Array, fidelity: float) -> tupl
     return X, float(np.vdot(target, Y - X) - np.vdot(X, residual))
 
 
-def iterate(readings: Array, start: Array, penalties: Penalties) -> Iterator[Snapshot]:
+def iterate(readings: Array, start: Array, penalties: ElasticNet) -> Iterator[Snapshot]:
     """Alternate for ever. The transition is A¹, and `model` is A⁰."""
     M = ~np.isnan(readings)
     Y, n = np.where(M, readings, 0.0), readings.shape[1]

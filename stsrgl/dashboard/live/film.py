@@ -12,9 +12,10 @@ from scipy.sparse import coo_array
 from stsrgl.data.damage import Damaged
 from stsrgl.data.dataset import Dataset
 from stsrgl.experiments.scores import graph_scores, hidden_error, interpolated, signal_scores
-from stsrgl.figures.edges import strongest_lag, weights_of
+from stsrgl.figures.edges import strongest_lag
 from stsrgl.problem import Array, mean_and_spread
 from stsrgl.result import Fit
+from stsrgl.solvers.algebra import weights_of
 
 MOST_FRAMES = 48
 MOST_BYTES = 16e6

@@ -9,10 +9,11 @@ from stsrgl.dashboard.live.pulse import impulse_response
 from stsrgl.data.dataset import Dataset
 from stsrgl.experiments.scores import scored_laplacian, scored_transition
 from stsrgl.figures import graphs
-from stsrgl.figures.edges import FALSE, FOUND, MISSED, Edges, edges_of, marked_edges, weights_of
+from stsrgl.figures.edges import FALSE, FOUND, MISSED, Edges, edges_of, marked_edges
 from stsrgl.figures.theme import Spec
 from stsrgl.problem import Array
 from stsrgl.result import Fit
+from stsrgl.solvers.algebra import weights_of
 
 Pair = tuple[coo_array | None, coo_array | None]
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from stsrgl.methods.iterative import iteration_limit, until_settled
+from stsrgl.methods.rivals.citations import BOOK, GAPS
 from stsrgl.methods.rivals.graph_stream import finished_graph, optimality_tolerance
 from stsrgl.methods.rivals.inputs import accepted, mean_filled
 from stsrgl.methods.rivals.similarity import NEIGHBOUR_GRID, NeighbourSettings, radius_for
-from stsrgl.methods.rivals.sources import BOOK, GAPS
 from stsrgl.problem import Array, Method, Problem, Snapshot
 from stsrgl.settings import Settings, log_scale, setting
 from stsrgl.solvers.algebra import outer_roots

@@ -8,9 +8,9 @@ from itertools import count
 import numpy as np
 
 from stsrgl.methods.iterative import iteration_limit, tolerance, until_settled
+from stsrgl.methods.rivals.citations import BOOK, GAPS
 from stsrgl.methods.rivals.inputs import accepted, mean_filled, squared_distances
 from stsrgl.methods.rivals.similarity import NEIGHBOUR_GRID, NeighbourSettings
-from stsrgl.methods.rivals.sources import BOOK, GAPS
 from stsrgl.problem import Array, Method, Problem, Snapshot
 from stsrgl.settings import log_scale, setting
 from stsrgl.solvers.algebra import laplacian_of, relative_change

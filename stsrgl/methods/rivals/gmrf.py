@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from stsrgl.methods.iterative import iteration_limit, tolerance, until_settled
+from stsrgl.methods.rivals.citations import BOOK, GAPS
 from stsrgl.methods.rivals.graph_stream import optimality_tolerance, until_optimal
 from stsrgl.methods.rivals.inputs import accepted, mean_filled, squared_distances
-from stsrgl.methods.rivals.sources import BOOK, GAPS
 from stsrgl.problem import Array, Method, Problem, Snapshot
 from stsrgl.settings import Settings, log_scale, setting
 from stsrgl.solvers import gmrf

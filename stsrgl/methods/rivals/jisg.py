@@ -10,7 +10,7 @@ from stsrgl.methods.rivals.inputs import accepted, mean_filled
 from stsrgl.methods.rivals.var import arrow_penalty
 from stsrgl.problem import Method, Problem, Snapshot
 from stsrgl.settings import Settings, log_scale, setting
-from stsrgl.solvers.jisg import Penalties, iterate
+from stsrgl.solvers.jisg import ElasticNet, iterate
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def _run(problem: Problem, settings: JisgSettings) -> Iterator[Snapshot]:
     readings = accepted(problem, sensors=300, cells=2_000_000, fewest_steps=2)
     steps, power = len(readings), float(np.nanmean(readings**2))
     lasso = 2 * settings.alpha * power * steps**0.5
-    penalties = Penalties(settings.fidelity, lasso, settings.ridge * power * steps)
+    penalties = ElasticNet(settings.fidelity, lasso, settings.ridge * power * steps)
     snapshots = iterate(readings, mean_filled(readings), penalties)
     return until_settled(snapshots, settings.max_iter, settings.tol)
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from stsrgl.methods.rivals.citations import BOOK, GAPS
 from stsrgl.methods.rivals.graph_stream import finished_graph
 from stsrgl.methods.rivals.inputs import accepted, mean_filled, squared_distances
-from stsrgl.methods.rivals.sources import BOOK, GAPS
 from stsrgl.problem import Array, Method, Problem, Snapshot
 from stsrgl.settings import Settings, log_scale, setting
 

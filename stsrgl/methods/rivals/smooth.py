@@ -7,10 +7,10 @@ from functools import partial
 import numpy as np
 
 from stsrgl.methods.iterative import iteration_limit
+from stsrgl.methods.rivals.citations import BOOK, GAPS, KALOFOLIAS
 from stsrgl.methods.rivals.graph_stream import finished_graph, optimality_tolerance, until_optimal
 from stsrgl.methods.rivals.inputs import accepted, mean_filled, squared_distances
 from stsrgl.methods.rivals.similarity import NEIGHBOUR_GRID, NeighbourSettings, radius_for
-from stsrgl.methods.rivals.sources import BOOK, GAPS, KALOFOLIAS
 from stsrgl.problem import Array, Method, Problem, Snapshot
 from stsrgl.solvers.smooth_graph import (
     PricedGraph,

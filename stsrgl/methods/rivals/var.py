@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from stsrgl.errors import InputError
+from stsrgl.methods.rivals.citations import GAPS
 from stsrgl.methods.rivals.inputs import accepted, mean_filled
-from stsrgl.methods.rivals.sources import GAPS
 from stsrgl.problem import Array, Method, Problem, Snapshot
-from stsrgl.settings import Settings, setting
+from stsrgl.settings import Settings, log_scale, setting
 from stsrgl.solvers.algebra import relative_change
 from stsrgl.solvers.online_var import tirso_steps, tiso_steps
 
@@ -24,7 +24,7 @@ _MOST_SAMPLES_PER_SNAPSHOT = 2_000
 def arrow_penalty(default: float) -> Any:
     """Declare a penalty in units of variance / √T, the standard error of a covariance."""
     meaning = "The price of each arrow, in standard errors. Higher gives fewer arrows."
-    return setting(default, "Arrow penalty", meaning, low=0, high=1e4, span=(0.01, 10.0), log=True)
+    return setting(default, "Arrow penalty", meaning, **log_scale(0, 1e4, span=(0.01, 10.0)))
 
 
 @dataclass(frozen=True)
@@ -41,10 +41,7 @@ class TisoSettings(VarSettings):
         0.1,
         "Step",
         "The size of each update, as a share of one that is sure to be stable.",
-        low=1e-4,
-        high=1.9,
-        span=(0.01, 1.9),
-        log=True,
+        **log_scale(1e-4, 1.9, span=(0.01, 1.9)),
     )
 
 

@@ -1,10 +1,12 @@
 """Phrases that stay true whichever way a result turns out."""
 
+from stsrgl.phrases import counted
+
 _ALIKE = 0.05  # results within this share of each other count as about the same
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}" if count else f"no {noun}s"
+def amount(count: int, noun: str) -> str:
+    return counted(count, noun) if count else f"no {noun}s"
 
 
 def saving(gain: float) -> str:
