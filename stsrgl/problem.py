@@ -1,6 +1,6 @@
 """What goes into a method and what comes out. Arrays are time × node, on the model's scale."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
@@ -48,6 +48,7 @@ class Problem:
     graph: Array | None = None  # (n, n) known edge weights, for methods that take a graph
     start: Snapshot | None = None  # a warm start, which a method may ignore
     was_fitted: bool = False  # whether a Posterior's model was fitted to these very readings
+    sensors: Sequence[Hashable] = ()  # the columns' names, for a method whose settings name some
 
 
 class Posterior(Protocol):
@@ -127,7 +128,7 @@ class Scaling:
         center, scale = self.center[self.modelled], self.scale[self.modelled]
         readings = np.ascontiguousarray((table.to_numpy()[:, self.modelled] - center) / scale)
         readings.flags.writeable = False
-        return Problem(readings, table.index)
+        return Problem(readings, table.index, sensors=table.columns[self.modelled])
 
     def padded(self, columns: int) -> "Scaling":
         """With further columns after these, of which the model knows nothing."""

@@ -110,3 +110,16 @@ def test_a_value_that_the_server_has_just_replaced_is_not_taken_for_a_move(monke
         app.slider(key="scene.bsum.max_iter").set_value(sent).run()
         assert app.session_state["scene"].settings.max_iter == kept
         assert app.slider(key="scene.bsum.max_iter").value == kept
+
+
+def test_a_method_can_be_given_a_columns_name():
+    app = settled(explore(**SMALL, method="mds", drivers="s1"))
+    [field] = [each for each in app.text_input if each.label == "Drivers"]
+    assert field.value == "s1"
+    field.set_value("s2=0.5")
+    assert film(settled(app), "fit").fit.settings.drivers == "s2=0.5"
+
+
+def test_one_sensor_is_counted_in_the_singular():
+    app = settled(explore(**SMALL, sensor="s1"))
+    assert any("1 sensor × 120 steps" in each.value for each in app.markdown)

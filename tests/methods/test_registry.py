@@ -136,7 +136,10 @@ def test_reordering_or_rescaling_the_columns_changes_nothing_else(name):
     # The one holds cells out at random, and the other visits the sensors in turn.
     fixed = {"softimpute": {"threshold": 0.1}, "iterative-imputer": {"max_iter": 100}}.get(name, {})
     plain = estimates(stsrgl.fit(table, name, **fixed))
-    moved = estimates(stsrgl.fit(table[:, order] * [1e6, 1, 1e-3, 5, 2] + 7, name, **fixed))
+    scales = np.array([1e6, 1, 1e-3, 5, 2])
+    moved = estimates(stsrgl.fit(table[:, order] * scales + 7, name, **fixed))
+    if METHODS[name].scales_itself:  # so its signal is in the table's units
+        moved["signal"] = (moved["signal"] - 7) / scales
     for output in METHODS[name].outputs:
         expected = plain[output][..., order]
         expected = expected if output == "signal" else expected[..., order, :]

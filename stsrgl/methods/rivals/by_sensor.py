@@ -14,7 +14,7 @@ def sensor_by_sensor(readings: Array, fills: Callable[[int], Array]) -> Iterator
     """`fills` gives the values for one sensor's gaps. Where it gives NaN, a straight line stays."""
     lines, gaps = line_filled(readings), np.isnan(readings)
     signal, gappy = lines.copy(), np.flatnonzero(gaps.any(axis=0))
-    for done, sensor in enumerate(gappy):
+    for done, sensor in enumerate(gappy.tolist()):
         yield Snapshot(done + 1, signal=lines, progress=done / len(gappy))
         found, rows = fills(sensor), gaps[:, sensor]
         signal[rows, sensor] = np.where(np.isnan(found), lines[rows, sensor], found)
