@@ -15,6 +15,7 @@ from stsrgl.errors import InputError
 from stsrgl.intake.layout import Layout
 from stsrgl.intake.new_rows import lay_out_for
 from stsrgl.intake.timeline import following_labels
+from stsrgl.phrases import counted
 from stsrgl.problem import Array, Method, Posterior, Scaling, Snapshot, mean_and_spread
 from stsrgl.settings import Setting, Settings
 from stsrgl.tables import check_size
@@ -55,7 +56,8 @@ class Fit:
 
     def __repr__(self) -> str:
         steps, sensors = self.on_grid.table.shape
-        return f"<Fit of {steps} steps × {sensors} sensors by {self.method.name!r}>"
+        size = f"{counted(steps, 'step')} × {counted(sensors, 'sensor')}"
+        return f"<Fit of {size} by {self.method.name!r}>"
 
     @cached_property
     def table(self) -> pd.DataFrame:

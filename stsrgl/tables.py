@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from stsrgl.errors import InputError
+from stsrgl.phrases import counted
 
 MAX_SENSORS = 10_000
 MAX_CELLS = 50_000_000
@@ -20,7 +21,8 @@ def check_size(steps: int, sensors: int) -> None:
         )
     if steps * sensors > MAX_CELLS:
         raise InputError(
-            f"{steps:,} time steps × {sensors:,} sensors is past the limit of {MAX_CELLS:,} cells. "
+            f"{counted(steps, 'time step')} × {counted(sensors, 'sensor')} is past the limit of "
+            f"{MAX_CELLS:,} cells. "
             "Use a shorter period, a coarser step or fewer sensors."
         )
 

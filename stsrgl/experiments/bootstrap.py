@@ -16,6 +16,7 @@ import pandas as pd
 from stsrgl import api
 from stsrgl.errors import InputError
 from stsrgl.parallel import run_jobs
+from stsrgl.phrases import counted
 from stsrgl.problem import Array, Method
 from stsrgl.result import Fit
 from stsrgl.settings import Settings
@@ -52,11 +53,11 @@ class Stability:
 
     def verdict(self) -> str:
         counts = " and ".join(
-            f"{(links['stability'] >= STABLE).sum():,} of {len(links):,} {name}"
+            f"{(links['stability'] >= STABLE).sum():,} of {counted(len(links), name[:-1])}"
             for name, links in self.between_sensors.items()
         )
         return (
-            f"{counts} came back in at least {STABLE:.0%} of {self.refits} refits. "
+            f"{counts} came back in at least {STABLE:.0%} of {counted(self.refits, 'refit')}. "
             "The others may be real, but half of the data is not enough to show them."
         )
 

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import sparse, special
 from scipy.sparse.linalg import ArpackNoConvergence, eigs
 
+from stsrgl.phrases import counted
 from stsrgl.problem import Array
 from stsrgl.result import Fit
 
@@ -32,15 +33,16 @@ class Whiteness:
     def verdict(self) -> str:
         if self.p_values.empty:
             return "There are too few consecutive readings to test the residuals."
-        counted = (
-            f"{(self.p_values < SIGNIFICANCE).sum()} of {len(self.p_values)} sensors fail a test "
+        sensors = counted(len(self.p_values), "sensor")
+        tally = (
+            f"{(self.p_values < SIGNIFICANCE).sum()} of {sensors} failed a test "
             f"that {SIGNIFICANCE:.0%} fail by chance"
         )
         if self.white:
-            return f"The residuals look white: {counted}."
+            return f"The residuals look white: {tally}."
         typical = self.autocorrelation.abs().max().median()
         return (
-            f"The residuals are not white: {counted}. A typical sensor's largest autocorrelation "
+            f"The residuals are not white: {tally}. A typical sensor's largest autocorrelation "
             f"is {typical:.2f}. The model misses some pattern in time, which matters more for "
             "forecasts and for the intervals of means than for single fills."
         )

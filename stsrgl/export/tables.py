@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from stsrgl.data.gaps import too_long
-from stsrgl.data.reading.outcome import counted
 from stsrgl.errors import InputError
+from stsrgl.phrases import counted
 from stsrgl.problem import Array
 from stsrgl.result import Fit
 
@@ -40,7 +40,7 @@ def fill_counts(fit: Fit, max_gap: int | None) -> str:
     missing, filled = int(table.isna().to_numpy().sum()), int(fillable(fit, max_gap).sum())
     if not missing:
         return "The table has no gaps."
-    done = f"Filled {filled:,} of {table.size:,} cells ({filled / table.size:.1%})"
+    done = f"Filled {filled:,} of {counted(table.size, 'cell')} ({filled / table.size:.1%})"
     if filled == missing:
         return f"{done}."
     longer = "" if max_gap is None else f"gaps longer than {counted(max_gap, 'step')} or "

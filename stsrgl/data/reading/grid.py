@@ -8,10 +8,11 @@ import pandas as pd
 
 from stsrgl.data.reading import spacing
 from stsrgl.data.reading.options import NONE
-from stsrgl.data.reading.outcome import Ambiguous, Log, counted
+from stsrgl.data.reading.outcome import Ambiguous, Log
 from stsrgl.data.reading.sheet import ranked
 from stsrgl.data.reading.spacing import DAY, Stamps
 from stsrgl.errors import InputError
+from stsrgl.phrases import counted
 from stsrgl.tables import check_size
 
 # An index of this name tells `fit` to take each row as one step, whatever its time.

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-import numpy as np
 import pandas as pd
 
 from stsrgl.data.dataset import Dataset
@@ -77,10 +76,6 @@ class Log:
 
     def note(self, text: str, option: str | None = None, choices: Iterable[str] = ()) -> None:
         self.decisions.append(Decision(text, option, tuple(choices)))
-
-
-def counted(number: int | np.integer, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def quoted(text: object) -> str:
