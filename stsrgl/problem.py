@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from stsrgl.settings import Settings
 
 Array = NDArray[Any]
-Output = Literal["signal", "laplacian", "transition"]
+Estimand = Literal["signal", "laplacian", "transition"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +24,7 @@ class Snapshot:
     transitions: Array | None = None  # (lags, n, n); [k, i, j] is j at t−k−1 acting on i at t
     precision: Array | None = None  # (n, n), where partial correlations do not follow from D − W
     objective: float | None = None
-    changes: Mapping[str, float] = field(default_factory=dict)  # relative change of each Output
+    changes: Mapping[str, float] = field(default_factory=dict)  # relative change of each Estimand
     stage: str = "Fitting"  # iterations count from the start of the whole run, across stages
     progress: float | None = None  # 0 to 1, where the method can tell
     converged: bool = False
@@ -93,7 +93,7 @@ class Method:
     description: str
     equation: str  # LaTeX
     citation: str
-    outputs: tuple[Output, ...]
+    outputs: tuple[Estimand, ...]
     defaults: Settings
     run: Callable[[Problem, Any], Iterator[Snapshot]]  # gets settings of the type of `defaults`
     posterior: Callable[[Problem, Any, Snapshot], Posterior] | None = None

@@ -20,12 +20,12 @@ from stsrgl.lessons.demo import MIDWEST, STATIONS, Demo, Stepwise, drawn, scene_
 from stsrgl.lessons.verdicts import amount
 from stsrgl.methods.bsum import BsumSettings
 from stsrgl.methods.registry import find_method
-from stsrgl.problem import Output, Scaling, Snapshot
+from stsrgl.problem import Estimand, Scaling, Snapshot
 from stsrgl.result import Fit
 from stsrgl.solvers.algebra import laplacian_of
 from stsrgl.solvers.bsum import Penalties, iterate, starting_weights
 
-BLOCKS: tuple[Output, ...] = ("signal", "transition", "laplacian")
+BLOCKS: tuple[Estimand, ...] = ("signal", "transition", "laplacian")
 ROUNDS = 20
 # At the paper's σ of 0.1 the fills move too slowly to watch.
 _SETTINGS = BsumSettings("bsum", noise=0.3, alpha1=5.0)
@@ -46,7 +46,7 @@ class Step:
     """The state after one block's update. The start has no block, and is round 0."""
 
     round: int
-    block: Output | None
+    block: Estimand | None
     objective: float
     demo: Demo  # its scene stops at the end of this round
 
@@ -58,13 +58,13 @@ def block_steps() -> Stepwise[list[Step]]:
     penalties = Penalties(_SETTINGS.noise, _SETTINGS.alpha0, _SETTINGS.alpha1, _SETTINGS.tau)
     zeros, no_arrows = np.nan_to_num(readings), np.zeros((readings.shape[1],) * 2)
 
-    def updated(state: Snapshot, blocks: Collection[Output]) -> Snapshot:
+    def updated(state: Snapshot, blocks: Collection[Estimand]) -> Snapshot:
         after = next(iterate(readings, penalties, blocks, no_arrows, state))
         moved = {name: getattr(after, name) for name in ("signal", "transitions", "laplacian")}
         changes = {name: value for name, value in moved.items() if value is not None}
         return replace(state, objective=after.objective, **changes)
 
-    def step(number: int, block: Output | None, state: Snapshot) -> Step:
+    def step(number: int, block: Estimand | None, state: Snapshot) -> Step:
         assert state.objective is not None
         scene = tuned(SCENE, max_iter=max(number, 1))
         layout, settings = Layout.plain(damaged.table), scene.settings
@@ -81,7 +81,7 @@ def block_steps() -> Stepwise[list[Step]]:
     return steps
 
 
-def savings(steps: list[Step]) -> dict[Output, float]:
+def savings(steps: list[Step]) -> dict[Estimand, float]:
     """How much each block has taken off the objective over these steps."""
     saved = dict.fromkeys(BLOCKS, 0.0)
     for before, after in pairwise(steps):

@@ -8,7 +8,7 @@ import numpy as np
 
 from stsrgl.errors import InputError
 from stsrgl.methods.iterative import iteration_limit, require_sensors, tolerance, until_settled
-from stsrgl.problem import Method, Output, Problem, Snapshot
+from stsrgl.problem import Estimand, Method, Problem, Snapshot
 from stsrgl.settings import Settings, log_scale, setting
 from stsrgl.solvers.bsum import Penalties, iterate
 
@@ -49,7 +49,7 @@ class BsumSettings(Settings):
 
 
 def _run(
-    problem: Problem, settings: BsumSettings, *, blocks: tuple[Output, ...], self_weight: float
+    problem: Problem, settings: BsumSettings, *, blocks: tuple[Estimand, ...], self_weight: float
 ) -> Iterator[Snapshot]:
     require_sensors(problem, 2)
     penalties = Penalties(settings.noise, settings.alpha0, settings.alpha1, settings.tau)
@@ -69,7 +69,7 @@ def _variant(
     title: str,
     description: str,
     equation: str,
-    blocks: tuple[Output, ...],
+    blocks: tuple[Estimand, ...],
     tuning: Mapping[str, tuple[float, ...]],
     self_weight: float = 0.0,
 ) -> Method:

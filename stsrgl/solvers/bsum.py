@@ -12,7 +12,7 @@ from itertools import count
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from stsrgl.problem import Array, Output, Snapshot
+from stsrgl.problem import Array, Estimand, Snapshot
 from stsrgl.solvers.algebra import (
     inverse_and_logdet,
     laplacian_of,
@@ -84,7 +84,7 @@ def weight_step(W: Array, covariance: Array, r: Array, tau: float) -> Array:
 def iterate(
     readings: Array,
     penalties: Penalties,
-    blocks: Collection[Output],
+    blocks: Collection[Estimand],
     transition: Array,
     start: Snapshot | None = None,
 ) -> Iterator[Snapshot]:

@@ -13,7 +13,7 @@ from stsrgl.data.synthetic import Synthetic, generate
 from stsrgl.errors import InputError
 from stsrgl.experiments.scores import Rule
 from stsrgl.holdout import gap_shaped
-from stsrgl.problem import Output
+from stsrgl.problem import Estimand
 from stsrgl.tables import as_table, check_size
 
 DATA_PARAMETERS = ("noise_variance", "sampling_rate", "steps_per_sensor")
@@ -83,10 +83,10 @@ class Scenario:
         dataset = generate(_reseeded(source, run)) if isinstance(source, Synthetic) else source
         return self._damaged(dataset, run)
 
-    def practises_on_own_readings(self, output: Output) -> bool:
+    def practises_on_own_readings(self, output: Estimand) -> bool:
         return output == "signal" and isinstance(self.source, Dataset)
 
-    def practice(self, output: Output, scored: Draw) -> Draw:
+    def practice(self, output: Estimand, scored: Draw) -> Draw:
         """Data to tune on, which holds neither a scored cell nor the scored graph."""
         if isinstance(self.source, Synthetic):
             return self.draw(_PRACTICE_RUN)

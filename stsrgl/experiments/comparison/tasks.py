@@ -13,7 +13,7 @@ from stsrgl.experiments.scores import (
     scored_transition,
     signal_scores,
 )
-from stsrgl.problem import Output
+from stsrgl.problem import Estimand
 from stsrgl.result import Fit
 
 
@@ -42,7 +42,7 @@ MEASURES = {
 @dataclass(frozen=True)
 class Task:
     title: str
-    output: Output
+    output: Estimand
     measures: tuple[str, ...]
 
 

@@ -17,7 +17,7 @@ from stsrgl.errors import InputError
 from stsrgl.experiments.comparison.scenario import Draw, Scenario
 from stsrgl.experiments.comparison.tasks import MEASURES, Task, score
 from stsrgl.methods.registry import find_method
-from stsrgl.problem import Array, Output
+from stsrgl.problem import Array, Estimand
 from stsrgl.result import Fit
 from stsrgl.settings import Settings
 
@@ -165,7 +165,7 @@ def _a_step_away(settings: Settings, grid: Mapping[str, tuple[Any, ...]]) -> Ite
         yield settings.replace(**moves)
 
 
-def _estimate(fit: Fit, output: Output) -> Array | None:
+def _estimate(fit: Fit, output: Estimand) -> Array | None:
     state = fit.snapshot
     blocks = {"signal": state.signal, "laplacian": state.laplacian, "transition": state.transitions}
     return blocks[output]
