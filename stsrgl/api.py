@@ -1,7 +1,7 @@
 """fit(): validation, labels and units in, a Fit out."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +12,7 @@ from stsrgl.errors import InputError
 from stsrgl.intake.layout import Layout
 from stsrgl.methods.registry import DEFAULT_METHOD, find_method
 from stsrgl.problem import Array, Method, Problem, Scaling
+from stsrgl.quantity import QUANTITIES, UNITS, Quantity, note, noted
 from stsrgl.result import Fit
 from stsrgl.settings import Settings
 from stsrgl.tables import as_table
@@ -23,6 +24,7 @@ def fit(
     *,
     settings: Settings | None = None,
     graph: Any = None,
+    quantities: Mapping[Any, Any] | None = None,
     **changes: Any,
 ) -> Fit:
     """Fill the gaps of a time × sensor table and learn its graphs.
@@ -34,6 +36,8 @@ def fit(
         method: A name from `stsrgl methods`. The default chooses its own settings.
         settings: An earlier `fit.settings`, to repeat its choices.
         graph: (n, n) known edge weights, for the methods that take them.
+        quantities: What some sensors measure, in place of what would be inferred: by sensor, a
+            name such as "angle", "meter" or "percent", or bounds such as (0, 14).
         **changes: Single settings, such as `lags=2`.
 
     Returns:
@@ -42,7 +46,10 @@ def fit(
     Raises:
         InputError: The table or a setting cannot be used. The message names the cause.
     """
-    return deque(stream(table, method, settings=settings, graph=graph, **changes), maxlen=1)[0]
+    return deque(
+        stream(table, method, settings=settings, graph=graph, quantities=quantities, **changes),
+        maxlen=1,
+    )[0]
 
 
 def stream(
@@ -51,13 +58,14 @@ def stream(
     *,
     settings: Settings | None = None,
     graph: Any = None,
+    quantities: Mapping[Any, Any] | None = None,
     start: Fit | None = None,
     **changes: Any,
 ) -> Iterator[Fit]:
     """Like `fit`, but yield a Fit after every iteration. Stop iterating to cancel.
 
     Args:
-        table, method, settings, graph, **changes: As for `fit`, and checked at the call.
+        table, method, settings, graph, quantities, **changes: As for `fit`; checked at the call.
         start: An earlier fit of the same table, for a quick preview from its solution.
 
     Returns:
@@ -67,6 +75,7 @@ def stream(
     chosen = find_method(settings.method)
     layout = Layout.of(table)
     checked = layout.grid
+    _describe(layout, table, quantities, chosen)
     scaling = Scaling.of(checked, settings.standardize, chosen.scales_itself)
     if np.isnan(scaling.center).all():
         raise InputError("The table has no readings: every cell is empty.")
@@ -116,6 +125,24 @@ def _labelled(
         )
         used = snapshot.settings or settings
         yield Fit(layout, method, used, settings, scaling, snapshot, tuple(trace))
+
+
+def _describe(
+    layout: Layout, given: Any, quantities: Mapping[Any, Any] | None, method: Method
+) -> None:
+    """Put units and given quantities on the fit's own tables, so that refits of them keep both."""
+    if quantities and not method.scales_itself:
+        raise InputError(f'Method "{method.name}" takes no quantities. Method "em" does.')
+    if quantities and not isinstance(quantities, Mapping):
+        raise InputError('Give quantities as a dict by sensor, such as {"wind": "angle"}.')
+    wishes = {str(sensor): wish for sensor, wish in (quantities or {}).items()}
+    if unknown := wishes.keys() - set(map(str, layout.grid.columns)):
+        raise InputError(f"quantities names {min(unknown)!r}, and the table has no such sensor.")
+    for wish in wishes.values():
+        Quantity.given(wish)
+    for table in (layout.table, layout.grid):
+        note(table, UNITS, noted(given, UNITS))
+        note(table, QUANTITIES, noted(given, QUANTITIES) | wishes)
 
 
 def _can_start_from(start: Fit, method: Method, table: pd.DataFrame, scaling: Scaling) -> bool:

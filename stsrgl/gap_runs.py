@@ -20,6 +20,12 @@ def runs_of(cells: Array) -> tuple[Array, Array, Array]:
     return sensor, first, np.nonzero(edges == -1)[1] - first
 
 
+def run_numbers(cells: Array) -> Array:
+    """(T, n) a number that is the same throughout each run of True, and differs between runs."""
+    starts = cells.T & ~np.pad(cells.T[:, :-1], ((0, 0), (1, 0)))
+    return np.ascontiguousarray(starts.cumsum(dtype=np.int32).reshape(starts.shape).T)
+
+
 def nearest_known_rows(known: Array) -> tuple[Array, Array]:
     """(T, n) each cell's last known row and its next; very far off where there is none."""
     row, far = np.arange(len(known), dtype=np.int32)[:, None], np.int32(2**29)

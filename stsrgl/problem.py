@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from stsrgl.quantity import FEW_READINGS, QUANTITIES, UNITS, Quantity, noted
 from stsrgl.settings import Settings
 
 Array = NDArray[Any]
@@ -29,7 +30,8 @@ class Snapshot:
     progress: float | None = None  # 0 to 1, where the method can tell
     converged: bool = False
     settings: Settings | None = None  # the values in use, where the method chose some
-    nonnegative: Array | None = None  # (n,) True where fills are floored at zero
+    quantities: tuple[Quantity, ...] = ()  # of each sensor, where the method respects them
+    aside: Array | None = None  # (T, n) True at the readings that it took for codes or glitches
     model: Any = None  # of a type that is the method's own; what its Posterior needs
     notes: tuple[str, ...] = ()
 
@@ -45,6 +47,8 @@ class Problem:
 
     readings: Array  # (T, n), NaN = missing; every column of a table to fit has a reading
     index: pd.Index
+    descriptions: tuple[str, ...] = ()  # each name, with what else is known, such as its unit
+    quantities: tuple[Quantity | None, ...] = ()  # None where it is for the method to infer
     graph: Array | None = None  # (n, n) known edge weights, for methods that take a graph
     start: Snapshot | None = None  # a warm start, which a method may ignore
     was_fitted: bool = False  # whether a Posterior's model was fitted to these very readings
@@ -54,8 +58,11 @@ class Problem:
 class Posterior(Protocol):
     """A fitted model's beliefs about one table."""
 
-    def signal(self) -> Array:
-        """(T, n) best estimate of every cell."""
+    def applied(self, snapshot: Snapshot) -> Snapshot:
+        """The model's snapshot, with the signal and all else that is about this table."""
+
+    def uncorrected(self) -> Array:
+        """(T, n) the signal without the learned correction."""
 
     def quantile(self, probability: float) -> Array:
         """(T, n) quantile of a reading in each cell."""
@@ -121,6 +128,13 @@ class Scaling:
         values = table.to_numpy()
         lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
         modelled = highest > lowest if standardize else ~np.isnan(lowest)
+        if in_units and modelled.any():  # a few dry readings are no proof of a dry place
+            counts = (~np.isnan(values)).sum(axis=0)
+            modelled |= (
+                (highest == 0)
+                & (counts > 1)
+                & (counts < np.minimum(FEW_READINGS, counts.max() / 4))
+            )
         center, scale = mean_and_spread(values) if standardize and not in_units else (0.0, 1.0)
         return cls(np.where(modelled, center, lowest), np.where(modelled, scale, 1.0), modelled)
 
@@ -128,7 +142,18 @@ class Scaling:
         center, scale = self.center[self.modelled], self.scale[self.modelled]
         readings = np.ascontiguousarray((table.to_numpy()[:, self.modelled] - center) / scale)
         readings.flags.writeable = False
-        return Problem(readings, table.index, sensors=table.columns[self.modelled])
+        sensors = table.columns[self.modelled]
+        names = list(map(str, sensors))
+        units, wishes = noted(table, UNITS), noted(table, QUANTITIES)
+        return Problem(
+            readings,
+            table.index,
+            sensors=sensors,
+            descriptions=tuple(f"{name} {units.get(name, '')}" for name in names),
+            quantities=tuple(
+                Quantity.given(wishes[name]) if name in wishes else None for name in names
+            ),
+        )
 
     def padded(self, columns: int) -> "Scaling":
         """With further columns after these, of which the model knows nothing."""

@@ -160,6 +160,31 @@ class Fit:
         """The columns with no readings, which stay empty."""
         return list(self._sensors[np.isnan(self.scaling.center) & ~self._has_readings])
 
+    @cached_property
+    def quantities(self) -> pd.DataFrame:
+        """A row per modelled sensor: its `kind`, `lower`, `upper` and `reason`."""
+        if not self.method.scales_itself:
+            raise self._beyond_method("infer what the sensors measure")
+        rows = [
+            (each.kind, each.lower, each.upper, each.reason) for each in self.snapshot.quantities
+        ]
+        sensors = self._sensors[self.scaling.modelled]
+        return pd.DataFrame(rows, sensors, ["kind", "lower", "upper", "reason"]).rename_axis(
+            "sensor" if sensors.nlevels == 1 else sensors.names
+        )
+
+    @cached_property
+    def set_aside(self) -> pd.DataFrame:
+        """(T, n) True at the readings that the model ignores, as codes or glitches."""
+        aside = self.snapshot.aside
+        wide = np.zeros(self.layout.grid.shape) if aside is None else self.scaling.widen(aside, 0.0)
+        return self.layout.at_rows(wide > 0)
+
+    @cached_property
+    def uncorrected(self) -> pd.DataFrame:
+        """(T, n) like `filled`, but with the linear model's own fills."""
+        return self._keep_readings(self._in_units(self.posterior.uncorrected()))
+
     @property
     def nonnegative(self) -> list[Hashable]:
         """The columns whose fills and bounds are floored at zero."""
@@ -179,7 +204,13 @@ class Fit:
             "Only one value, which also fills the gaps": list(constant),
         }
         named = [f"{why}: {', '.join(map(str, who))}." for why, who in by_column.items() if who]
-        return (*self.layout.doubts, *named, *self.layout.notes, *self.snapshot.notes)
+        return (
+            *self.layout.doubts,
+            *named,
+            *self._codes_notes(),
+            *self.layout.notes,
+            *self.snapshot.notes,
+        )
 
     def interval(self, level: float = 0.9) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Bounds for a reading in each cell.
@@ -279,8 +310,7 @@ class Fit:
             return self._relaid(layout)
         scaling = self.scaling.padded(layout.grid.shape[1])
         moved = replace(self, layout=layout, scaling=scaling, trace=())
-        snapshot = replace(self.snapshot, signal=moved.posterior.signal())
-        return moved._relaid(layout, snapshot=snapshot)
+        return moved._relaid(layout, snapshot=moved.posterior.applied(self.snapshot))
 
     def _relaid(self, layout: Layout, **changes: Any) -> Fit:
         """A fit of the same grid, which is spared solving it again."""
@@ -319,12 +349,26 @@ class Fit:
 
     @property
     def _floored(self) -> Array:
-        flags = self.snapshot.nonnegative
-        if flags is None:
+        flags = np.array(
+            [each.lower == 0 and each.kind != "angle" for each in self.snapshot.quantities]
+        )
+        if not len(flags):
             return np.zeros(len(self._sensors), bool)
         # A sensor with one value says nothing of its kind, so it goes with the majority.
         constants = ~self.scaling.modelled & (self.scaling.center >= 0)
         return (self.scaling.widen(flags, 0.0) > 0) | (constants & (2 * flags.sum() > len(flags)))
+
+    def _codes_notes(self) -> list[str]:
+        aside = self.snapshot.aside
+        if aside is None or not aside.any():
+            return []
+        modelled = self.scaling.modelled
+        values = pd.Series(self.layout.grid.to_numpy()[:, modelled][aside]).value_counts().index
+        sensors = ", ".join(map(str, self._sensors[modelled][aside.any(axis=0)]))
+        return [
+            f"Taken for codes or glitches, and kept out of the model: "
+            f"{counted(aside.sum(), 'reading')} such as {values[0]:g}, at {sensors}."
+        ]
 
     def _beyond_method(self, task: str) -> InputError:
         return InputError(f'Method "{self.method.name}" does not {task}. Method "em" does.')

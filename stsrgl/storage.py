@@ -24,6 +24,7 @@ from stsrgl.json_codec import decode_index, decode_label, encode_index, encode_l
 from stsrgl.methods.registry import find_method
 from stsrgl.migration import from_version_1
 from stsrgl.problem import Array, Scaling, Snapshot
+from stsrgl.quantity import QUANTITIES, UNITS, Quantity, note, noted
 from stsrgl.result import Fit
 from stsrgl.settings import Settings
 from stsrgl.tables import as_table
@@ -31,7 +32,7 @@ from stsrgl.tables import as_table
 FORMAT, VERSION, SUFFIX = "stsrgl run", 2, ".stsrgl"
 
 _SCALING = ("center", "scale", "modelled")
-_ESTIMATES = ("signal", "laplacian", "transitions", "precision", "nonnegative")
+_ESTIMATES = ("signal", "laplacian", "transitions", "precision", "aside")
 _MODEL = "model/"
 
 
@@ -135,6 +136,12 @@ def write_run(run: SavedRun, file: IO[bytes]) -> None:
             "converged": snapshot.converged,
         },
         "notes": snapshot.notes,
+        "quantities": [
+            [each.kind, each.lower, each.upper, each.reason, each.firm]
+            for each in snapshot.quantities
+        ],
+        "units": noted(layout.grid, UNITS),
+        "given_quantities": noted(layout.grid, QUANTITIES),
         "trace": [{key: encode_label(value) for key, value in row.items()} for row in fit.trace],
     }
     # A ZipInfo carries no clock time, so the same run always gives the same bytes.
@@ -189,6 +196,10 @@ def _restored(manifest: dict[str, Any], arrays: dict[str, Array]) -> SavedRun:
         **manifest["state"],
         **{name: arrays.get(name) for name in _ESTIMATES},  # type: ignore[arg-type]
         settings=settings,
+        quantities=tuple(
+            Quantity(str(kind), float(lower), float(upper), str(reason), bool(firm))
+            for kind, lower, upper, reason, firm in manifest["quantities"]
+        ),
         notes=tuple(map(str, manifest["notes"])),
         model=method.codec.from_arrays(model) if method.codec and model else None,
     )
@@ -226,6 +237,9 @@ def _layout(manifest: dict[str, Any], arrays: dict[str, Array]) -> Layout:
         grid = _table(arrays["grid"], manifest["grid"])
         layout = Layout(table, grid, arrays["rows"], arrays.get("columns"))
         layout.at_rows(grid.to_numpy())  # fails where the rows and columns do not fit
+    for each in (layout.table, layout.grid):
+        note(each, UNITS, manifest["units"])
+        note(each, QUANTITIES, manifest["given_quantities"])
     return replace(layout, notes=tuple(map(str, notes)))
 
 
@@ -242,7 +256,7 @@ def _check_shapes(arrays: dict[str, Array]) -> None:
         "laplacian": (modelled, modelled),
         "precision": (modelled, modelled),
         "transitions": (len(arrays.get("transitions", ())), modelled, modelled),
-        "nonnegative": (modelled,),
+        "aside": (steps, modelled),
     }
     if any(arrays[name].shape != shape for name, shape in expected.items() if name in arrays):
         raise ValueError("the arrays do not fit the table")

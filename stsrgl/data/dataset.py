@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from stsrgl.errors import InputError
+from stsrgl.quantity import UNITS, note
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,16 @@ class Dataset:
     transition: pd.DataFrame | None = None
     variable: str = ""
     companions: "Dataset | None" = None
+
+    def __post_init__(self) -> None:
+        # On the table itself, so that `stsrgl.fit(dataset.values)` knows what was measured.
+        if self.unit or self.variable or "unit" in self.nodes:
+            known = self.measurands()
+            said = (
+                f"{variable} {unit}"
+                for variable, unit in zip(known["variable"], known["unit"], strict=True)
+            )
+            note(self.values, UNITS, dict(zip(known.index, said, strict=True)))
 
     def measurands(self) -> pd.DataFrame:
         """The site, variable and unit of each column, with "" for what is not known."""

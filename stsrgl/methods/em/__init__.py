@@ -10,13 +10,21 @@ from stsrgl.methods.bsum import PAPER
 from stsrgl.methods.em.clusters import StitchedPosterior, fit_clusters
 from stsrgl.methods.em.model import FittedModel
 from stsrgl.methods.em.pipeline import CHOOSING_SHARE, Pipeline
-from stsrgl.methods.em.posterior import ClusterPosterior
+from stsrgl.methods.em.quantities.columns import Columns
+from stsrgl.methods.em.quantities.posterior import SensorPosterior
 from stsrgl.methods.em.settings import EmSettings
 from stsrgl.methods.em.stored import arrays_of, model_from
 from stsrgl.problem import Method, ModelCodec, Posterior, Problem, Snapshot
 
 
 def _run(problem: Problem, settings: EmSettings) -> Iterator[Snapshot]:
+    columns = Columns.learned(problem, settings.floor)
+    for snapshot in _run_on_columns(columns.for_model(replace(problem, was_fitted=True)), settings):
+        model = snapshot.model and replace(snapshot.model, sensors=columns.facts)
+        yield replace(columns.snapshot_of_sensors(snapshot), model=model)
+
+
+def _run_on_columns(problem: Problem, settings: EmSettings) -> Iterator[Snapshot]:
     sensors = problem.readings.shape[1]
     if not sensors:
         square = np.zeros((0, 0))  # every column is constant or empty, so the table fills itself
@@ -24,26 +32,23 @@ def _run(problem: Problem, settings: EmSettings) -> Iterator[Snapshot]:
         yield replace(nothing, progress=1.0, converged=True)
         return
     pipeline, notes = Pipeline(problem), []
-    if pipeline.days is None and any(settings.harmonics.values()):
+    if pipeline.clock.days is None and any(settings.harmonics.values()):
         settings = settings.replace(**dict.fromkeys(settings.harmonics, 0))
         notes.append("The table's index holds no dates or times, so no cycles were fitted.")
     decided = yield from pipeline.choose(settings)
-    stages = (
-        fit_clusters(pipeline, decided) if sensors > decided.cluster_size else pipeline.fit(decided)
-    )
+    is_large = sensors > decided.cluster_size
     done = CHOOSING_SHARE if settings.undecided else 0.0
-    for snapshot in stages:
+    for snapshot in fit_clusters(pipeline, decided) if is_large else pipeline.fit(decided):
         progress = done + (1 - done) * (snapshot.progress or 0.0)
         yield replace(snapshot, progress=progress, notes=(*notes, *snapshot.notes))
 
 
 def _posterior(problem: Problem, settings: EmSettings, snapshot: Snapshot) -> Posterior:
     model: FittedModel | None = snapshot.model
-    if model is None:
+    if model is None or model.sensors is None:
         raise InputError("Uncertainty comes with the finished fit, and this one is still running.")
-    if len(model.parts) == 1:
-        return ClusterPosterior(problem, settings, model.parts[0])
-    return StitchedPosterior(problem, settings, model)
+    columns = Columns.under(model.sensors, snapshot.quantities, problem)
+    return SensorPosterior(columns, StitchedPosterior(columns.for_model(problem), settings, model))
 
 
 EM = Method(

@@ -1,16 +1,18 @@
 """Each cell's variance, and the calibration that turns variances into honest intervals."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtrit
 
-from stsrgl.gap_runs import nearest_known_rows, runs_of
+from stsrgl.gap_runs import nearest_known_rows, run_numbers, runs_of
+from stsrgl.methods.em.clock import PERIOD_DAYS, Clock
 from stsrgl.methods.em.crossfit import Fold
 from stsrgl.methods.em.estimate import Estimate
 from stsrgl.methods.em.fitting.loop import State, system_of
 from stsrgl.methods.em.fitting.observations import Observations
-from stsrgl.methods.em.fitting.signal import Perturbation, SignalSystem
+from stsrgl.methods.em.fitting.signal import SINGLE, Perturbation, SignalSystem
 from stsrgl.methods.em.fitting.signal_exact import exact_posterior
 from stsrgl.methods.em.fitting.start import adjacent_pairs
 from stsrgl.problem import Array
@@ -21,7 +23,10 @@ _CELLS_DRAWN, _FEWEST_DRAWS, _MOST_DRAWS = 2_000_000, 12, 48
 _ANCHOR = 0.9  # the level at which intervals are matched to hidden readings
 _NORMAL_GRID = np.linspace(-3.9, 3.9, 157)
 _PRIOR_DEGREES, _PRIOR_READINGS = 5, 50  # a short table's errors are taken to be Student-t
-_DRIFT = 3
+_DRIFT_SPAN, _SHORTEST_DRIFT = 0.05, 20  # of the record, and in steps
+_USUAL_DRIFT, _MOST_DRIFT, _PRIOR_GAPS, _DRIFT_DRAWS = 0.3, 4.0, 8, 3
+_PHASES = {"daily": 24, "weekly": 7, "yearly": 12}
+_UNSEEN_SWING = 2.0  # a cycle that was never seen may be this many standard deviations in size
 _UNCHECKED, _PAIRS_TO_CHECK = 0.35, 2
 _SCORES_PER_TRIAL = (3, 8)  # fewest and most
 _SCALE_RANGE = (0.25, 10.0)
@@ -30,13 +35,78 @@ _USUAL_SCALE = 1.2
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
+    """What turns the model's own variances into intervals that hold."""
+
     shape: Array  # the standardised error at each rank of a normal grid
     widening: Array  # (n,) the factor on each sensor's variances
+    drift: Array  # its size, and the steps from a reading at which it has half of that
+    unseen: Array  # (2, phases, n) how far a phase is from any that a sensor, or any sensor, saw
 
     @classmethod
-    def of(cls, estimate: Estimate) -> "Calibration":
+    def of(cls, estimate: Estimate, clock: Clock) -> "Calibration":
         table = estimate.table
-        return cls(error_shape(table, estimate.state), ignorance(table) * unchecked_memory(table))
+        drift = np.array([estimate.settings.drift, _half_way(table)])
+        widening = ignorance(table) * unchecked_memory(table)
+        return cls(
+            error_shape(table, estimate.state),
+            widening,
+            _drift(table),
+            _unseen(table.observed, clock),
+        )
+
+    def unclaimed(self, spread: Array, clock: Clock) -> Array | float:
+        """(T, n) the doubt about a cell at a time of day, week or year that was never read.
+
+        Where other sensors were read then, only this one's difference from them is in doubt.
+        """
+        if clock.days is None or not self.unseen.any():
+            return 0.0
+        own, shared = self.unseen[:, _phases(clock.days)].max(axis=1)
+        return _UNSEEN_SWING * np.maximum(own * spread, shared)
+
+
+def drift_share(observed: Array, drift: Array) -> Array:
+    """(T, n) the variance of a slow bias that the cells of one gap share, over the model's own.
+
+    The model is stationary, but sensors and their relations drift. A reading nearby pins that down.
+    """
+    before, after = nearest_known_rows(observed)
+    row = np.arange(len(before), dtype=np.int32)[:, None]
+    size, half_way = drift.astype(np.float32)
+    distance = np.minimum(row - before, after - row).astype(np.float32)
+    return size * distance / (distance + half_way)
+
+
+def _half_way(table: Observations) -> float:
+    return max(_DRIFT_SPAN * len(table.readings), _SHORTEST_DRIFT)
+
+
+def _phases(days: Array) -> Array:
+    """(3, T) each step's hour, weekday and month, numbered on from one another."""
+    firsts = np.cumsum([0, *_PHASES.values()])
+    return np.array(
+        [
+            first + (days / PERIOD_DAYS[cycle] % 1 * count + 1e-6).astype(int) % count
+            for first, (cycle, count) in zip(firsts, _PHASES.items(), strict=False)
+        ]
+    )
+
+
+def _unseen(observed: Array, clock: Clock) -> Array:
+    """1 − cos of the angle to the nearest phase with a reading, for the cycles that repeat."""
+    unseen = np.zeros((2, sum(_PHASES.values()), observed.shape[1]), np.float32)
+    if clock.days is None:
+        return unseen
+    first = 0
+    for (cycle, count), phases in zip(_PHASES.items(), _phases(clock.days), strict=True):
+        place = np.arange(count)
+        if np.ptp(clock.days) >= 2 * PERIOD_DAYS[cycle] and 2 * clock.step < PERIOD_DAYS[cycle]:
+            seen = np.array([observed[phases == first + each].any(axis=0) for each in place])
+            apart = 1 - np.cos(2 * np.pi * (place[:, None] - place) / count)
+            for kind, known in enumerate((seen, seen.any(axis=1, keepdims=True))):
+                unseen[kind, first + place] = np.where(known, apart[..., None], 2).min(axis=1)
+        first += count
+    return unseen
 
 
 def signal_variances(system: SignalSystem, draws: int | None = None) -> Array:
@@ -67,18 +137,6 @@ def unchecked_memory(table: Observations) -> Array:
     return 1 + _UNCHECKED / (1 + adjacent_pairs(table.observed) / _PAIRS_TO_CHECK)
 
 
-def staleness(table: Observations, fitted_steps: int) -> Array:
-    """(T, n) the factor on each cell's variance for being far from its sensor's readings.
-
-    The model is stationary, but sensors and their relations drift. A record says least about
-    drift on the scale of its own length.
-    """
-    before, after = nearest_known_rows(table.observed)
-    row = np.arange(len(before), dtype=np.int32)[:, None]
-    distance = np.minimum(np.minimum(row - before, after - row), fitted_steps).astype(np.float32)
-    return 1 + _DRIFT * distance / (distance + fitted_steps)
-
-
 def error_shape(table: Observations, state: State) -> Array:
     """The standardised error at each rank of a normal grid, from leaving out one reading at a time.
 
@@ -102,15 +160,55 @@ def reshaped(normal: Array | float, shape: Array) -> Array:
     return np.asarray(np.interp(normal, _NORMAL_GRID, shape))
 
 
-def interval_scale(estimate: Estimate, fold: Fold) -> float:
-    """The factor on the errors' shape whose 90% interval holds 90% of the hidden readings."""
-    if not fold.is_large_enough:
-        return 1.5  # too few readings to check, and so to trust, the model
+def calibrated(estimate: Estimate, fold: Fold) -> dict[str, float]:
+    """The settings `drift` and `interval_scale`, from the errors at a fold's hidden readings."""
+    if not fold.is_large_enough:  # too few readings to check, and so to trust, the model
+        return {"drift": _USUAL_DRIFT, "interval_scale": 1.5}
     table, state = estimate.table, estimate.state
     system = system_of(table, state.process, state.belief)
     spread = np.sqrt(signal_variances(system, draws=8) + state.process.noise)
-    spread *= np.sqrt(ignorance(table) * staleness(table, len(spread)))
-    scores = ((estimate.curve.forward(fold.readings) - state.fitted(table)) / spread)[fold.hidden]
+    scores = (estimate.curve.forward(fold.readings) - state.fitted(table)) / spread
+    shares = drift_share(table.observed, np.array([1, _half_way(table)]))
+    drift = estimate.settings.drift
+    if drift is None:
+        rng, noise = np.random.default_rng(5), state.process.noise
+        draws = (reading_deviation(system, noise, rng) / spread for _ in range(_DRIFT_DRAWS))
+        drift = _drift(scores, draws, shares, fold)
+    scores /= np.sqrt(ignorance(table) * (1 + drift * shares))
+    return {"drift": drift, "interval_scale": _interval_scale(scores[fold.hidden], estimate, fold)}
+
+
+def reading_deviation(system: SignalSystem, noise: Array, rng: np.random.Generator) -> Array:
+    """(T, n) a draw of every cell's reading, less the posterior mean."""
+    target = system.perturbed(Perturbation.normal(system.reading_weights.shape, rng))
+    own = rng.standard_normal(target.shape, SINGLE) * np.sqrt(noise, dtype=SINGLE)
+    return system.solve(target, None, DRAW_STEPS, DRAW_ACCURACY) + own
+
+
+def _drift(scores: Array, draws: Iterable[Array], shares: Array, fold: Fold) -> float:
+    """The drift at which the mean errors of the hidden gaps vary as much as those of draws."""
+    gap = np.unique(run_numbers(np.isnan(fold.visible))[fold.hidden], return_inverse=True)[1]
+
+    def means(values: Array) -> Array:
+        return np.bincount(gap, values) / np.bincount(gap)
+
+    shares = shares[fold.hidden]
+    bias, depth = means(np.sqrt(shares)) ** 2, means(shares)
+    # Only long gaps can tell a shared bias from the model's own errors.
+    weights = np.minimum(2 * depth, 1) ** 2
+    if weights.sum() < 1:
+        return _USUAL_DRIFT
+    normal = ndtri((np.argsort(np.argsort(scores[fold.hidden])) + 0.5) / len(gap))
+    real = weights @ means(normal) ** 2
+    drawn = np.mean([weights @ means(each[fold.hidden]) ** 2 for each in draws])
+    found = (real - drawn) / max(weights @ bias - real * shares.mean(), 1e-9)
+    trust = weights.sum() / (weights.sum() + _PRIOR_GAPS)
+    return round(float(_USUAL_DRIFT + trust * (np.clip(found, 0, _MOST_DRIFT) - _USUAL_DRIFT)), 3)
+
+
+def _interval_scale(scores: Array, estimate: Estimate, fold: Fold) -> float:
+    """The factor on the errors' shape whose 90% interval holds 90% of the hidden readings."""
+    table, state = estimate.table, estimate.state
     lower, upper = reshaped(
         ndtri(np.array([1 - _ANCHOR, 1 + _ANCHOR]) / 2), error_shape(table, state)
     )

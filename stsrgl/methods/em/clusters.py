@@ -1,5 +1,6 @@
 """Networks too large for one model: fit overlapping clusters in parallel, and stitch them."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
@@ -16,7 +17,6 @@ from stsrgl.methods.em.settings import EmSettings
 from stsrgl.parallel import run_jobs
 from stsrgl.problem import Array, Problem, Snapshot
 from stsrgl.solvers.algebra import laplacian_of, weights_of
-from stsrgl.solvers.descent import after
 
 _USUAL_CLUSTER = 500  # larger ones cost more per sensor and fill no better
 _STAGE = "Fitting clusters"
@@ -43,11 +43,16 @@ def fit_clusters(whole: Pipeline, settings: EmSettings) -> Iterator[Snapshot]:
 
 
 def _part(problem: Problem, cluster: Cluster) -> Problem:
-    return replace(problem, readings=problem.readings[:, cluster.members], start=None)
+    if np.array_equal(cluster.members, np.arange(problem.readings.shape[1])):
+        return problem
+    quantities = tuple(problem.quantities[each] for each in cluster.members)
+    return replace(
+        problem, readings=problem.readings[:, cluster.members], quantities=quantities, start=None
+    )
 
 
 def _fit_one(settings: EmSettings, problem: Problem) -> Snapshot:
-    return after(settings.max_iter, Pipeline(problem).fit(settings))
+    return deque(Pipeline(problem).fit(settings), maxlen=1)[0]
 
 
 def _joined(clusters: list[Cluster], parts: Iterable[Array | None], out: Array) -> Array:
@@ -84,7 +89,6 @@ def _stitched(clusters: list[Cluster], fits: list[Snapshot], settings: EmSetting
         progress=1.0,
         converged=all(fit.converged for fit in fits),
         settings=settings,
-        nonnegative=_joined(clusters, (fit.nonnegative for fit in fits), np.empty(n, bool)),
         model=FittedModel(tuple(parts)),
         notes=(said, *dict.fromkeys(note for fit in fits for note in fit.notes)),
     )
@@ -102,6 +106,9 @@ class StitchedPosterior:
 
     def signal(self) -> Array:
         return self._join(part.signal() for part in self._parts)
+
+    def uncorrected(self) -> Array:
+        return self._join(part.uncorrected() for part in self._parts)
 
     def quantile(self, probability: float) -> Array:
         return self._join(part.quantile(probability) for part in self._parts)

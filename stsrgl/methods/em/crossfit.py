@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from stsrgl.holdout import gap_shaped
+from stsrgl.methods.em.clock import Clock
 from stsrgl.methods.em.fitting.start import first_fill
 from stsrgl.problem import Array
 
 _HIDDEN_SHARE, _SMALL_TABLE_SHARE, _WANTED_HIDDEN = 0.12, 0.25, 500
 _FEWEST_HIDDEN = 30
+_BLACKOUT_SHARE = 0.02  # of the steps, at most
 _MOST_SENSORS, _MOST_CELLS, _WINDOWS = 300, 1_000_000, 8
 
 
@@ -36,14 +38,18 @@ class CrossFit:
     """Standardised (T, n) readings and their clock."""
 
     readings: Array
-    days: Array | None
+    clock: Clock
 
-    def folds(self) -> Iterator[Fold]:
-        """The same endless sequence for the same gaps."""
+    def folds(self, blackouts: bool = False) -> Iterator[Fold]:
+        """The same endless sequence for the same gaps. `blackouts` adds one to each fold."""
         observed, rng = ~np.isnan(self.readings), np.random.default_rng(0)
         share = np.clip(_WANTED_HIDDEN / observed.sum(), _HIDDEN_SHARE, _SMALL_TABLE_SHARE)
         while True:
             hidden = gap_shaped(observed, share, rng)
+            if blackouts:
+                first = rng.integers(len(hidden))
+                dark = slice(first, first + 1 + int(rng.random() * _BLACKOUT_SHARE * len(hidden)))
+                hidden[dark] = observed[dark]
             yield Fold(self.readings, hidden, np.where(hidden, np.float32(np.nan), self.readings))
 
     def of_related_sensors(self) -> "CrossFit":
@@ -55,9 +61,9 @@ class CrossFit:
         changes /= np.linalg.norm(changes, axis=0) + 1e-12
         typical = np.argsort(np.isnan(self.readings).sum(axis=0), kind="stable")[sensors // 2]
         kept = np.sort(np.argsort(-np.abs(changes[:, typical] @ changes))[:_MOST_SENSORS])
-        return CrossFit(self.readings[:, kept], self.days)
+        return CrossFit(self.readings[:, kept], self.clock)
 
-    def of_few_windows(self) -> "CrossFit":
+    def of_few_windows(self, all_sensors: bool = False) -> "CrossFit":
         """In a long table, only a few windows that are spread as its readings are."""
         steps, sensors = self.readings.shape
         window = _MOST_CELLS // sensors // _WINDOWS
@@ -68,5 +74,5 @@ class CrossFit:
         rows = np.unique(firsts[:, None] + np.arange(window))
         rows = rows[rows < steps]
         part = self.readings[rows]
-        part = np.ascontiguousarray(part[:, ~np.isnan(part).all(axis=0)])
-        return CrossFit(part, None if self.days is None else self.days[rows])
+        kept = all_sensors | ~np.isnan(part).all(axis=0)
+        return CrossFit(np.ascontiguousarray(part[:, kept]), self.clock.at(rows))

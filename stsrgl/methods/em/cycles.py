@@ -1,52 +1,34 @@
-"""Daily, weekly and yearly cycles, as harmonics of the table's own clock."""
+"""Which cycles a table shows, and whether it has a trend."""
 
-from collections.abc import Mapping
+from itertools import product
 
 import numpy as np
-import pandas as pd
 
-from stsrgl.errors import InputError
+from stsrgl.methods.em.clock import PERIOD_DAYS, Clock
+from stsrgl.methods.em.fitting.start import first_fill
 from stsrgl.methods.em.settings import MOST_HARMONICS
 from stsrgl.problem import Array
 from stsrgl.solvers.algebra import inverse_and_logdet
 
-PERIOD_DAYS = {"daily": 1.0, "weekly": 7.0, "yearly": 365.2425}
-_REPEATS_TO_TEST, _UNTESTED_HARMONICS = 2.9, 2
+_REPEATS_TO_TEST, _UNREPEATED_HARMONICS = 2.9, 2
 _PEAK = 2.0  # a harmonic pays its way at this many times the power of its neighbours
+_BLOCKS, _FEWEST_BLOCKS = 40, 8
+_WANDERING = (0, 0.1, 0.4, 0.9)  # shares of a block's surprise that last
+_DECISIVE = 3.0  # a log Bayes factor: Kass and Raftery's "strong"
+_LONGEST_PERIOD = 2000
 
 
-def days_of(index: pd.Index) -> Array | None:
-    """Local clock time in days, or None where the index is not a time."""
-    if isinstance(index, pd.PeriodIndex):
-        index = index.to_timestamp()
-    if not isinstance(index, pd.DatetimeIndex):
-        return None
-    return index.tz_localize(None).as_unit("s").asi8 / 86_400
-
-
-def regressors(days: Array | None, steps: int, harmonics: Mapping[str, int]) -> Array:
-    """(T, m) a constant, then a cosine and a sine for each harmonic."""
-    frequencies = [
-        k / PERIOD_DAYS[cycle] for cycle, count in harmonics.items() for k in range(1, count + 1)
-    ]
-    if not frequencies:
-        return np.ones((steps, 1), np.float32)
-    if days is None:
-        raise InputError(
-            "This model has daily, weekly or yearly cycles, so new rows need dates or times as "
-            "their index."
-        )
-    angles = 2 * np.pi * (np.outer(days, frequencies) % 1)
-    return np.column_stack([np.ones(steps), np.cos(angles), np.sin(angles)]).astype(np.float32)
-
-
-def evident_harmonics(days: Array | None, fill: Array) -> dict[str, int]:
-    """How many harmonics of each cycle stand out from the spectrum around them."""
-    found = dict.fromkeys(PERIOD_DAYS, 0)
-    if days is None or len(days) < 8 or days[-1] <= days[0]:
+def evident_terms(readings: Array, clock: Clock) -> dict[str, int | bool]:
+    """The trend, and how many harmonics of each cycle stand out from the spectrum around them."""
+    found: dict[str, int | bool] = dict.fromkeys(PERIOD_DAYS, 0)
+    days, step = clock.days, clock.step
+    span = clock.ticks[-1] - clock.ticks[0] + step
+    could_be_yearly = days is not None and span >= 0.75 * PERIOD_DAYS["yearly"] > 1.5 * step
+    trend, season = _slow_evidence(readings, clock, could_be_yearly)
+    found["trend"] = bool(trend.max() > _DECISIVE + np.log(len(trend)))
+    if days is None or len(days) < 8 or span <= step:
         return found
-    step = np.median(np.diff(np.unique(days)))
-    span, whitened = days[-1] - days[0] + step, _whitened(fill)
+    whitened = _whitened(first_fill(readings))
     for cycle, period in PERIOD_DAYS.items():
         orders = np.arange(1, MOST_HARMONICS[cycle] + 1)
         orders = orders[period / orders > 2.05 * step]
@@ -57,10 +39,60 @@ def evident_harmonics(days: Array | None, fill: Array) -> dict[str, int]:
             if cycle == "weekly":  # every seventh is a daily harmonic
                 gain = np.where(orders % 7, gain, 0).tolist()
             found[cycle] = int(np.argmax(np.cumsum([0, *gain])))
-        elif cycle == "yearly" and span >= 0.75 * period:
-            # Too few years to tell seasons from drift, but a smooth curve serves for both.
-            found[cycle] = min(_UNTESTED_HARMONICS, len(orders))
+        elif cycle == "yearly" and season.mean() > 0:
+            found[cycle] = min(_UNREPEATED_HARMONICS, len(orders))
     return found
+
+
+def shortest_period(fill: Array, clock: Clock) -> int:
+    """Steps in a day, or else in a week or a year. Without dates, in any cycle that stands out."""
+    if clock.days is not None:
+        steps = [round(period / clock.step) for period in PERIOD_DAYS.values()]
+        return next((each for each in steps if 3 <= each <= len(fill) / 2), 0)
+    changes = np.diff(fill, axis=0)
+    if len(changes) < 20:
+        return 0
+    power = (np.abs(np.fft.rfft(changes[:, :50], 2 * len(changes), axis=0)) ** 2).sum(axis=1)
+    echoes = np.fft.irfft(power)[: min(len(changes) // 4, _LONGEST_PERIOD)]
+    # Only once it has first died away is a correlation an echo.
+    start = max(3, int(np.argmax(echoes < 0)))
+    lag = start + int(np.argmax(echoes[start:]))
+    return lag if echoes[lag] > echoes[0] * (0.05 + 4 / np.sqrt(changes[:, :50].size)) else 0
+
+
+def _slow_evidence(readings: Array, clock: Clock, yearly: bool) -> tuple[Array, Array]:
+    """(n,) log Bayes factors, by BIC, for a trend and for a yearly wave.
+
+    A smooth curve fits any level that wanders, and then extrapolates it absurdly. So each has to
+    beat a random walk in noise, on the means of a few dozen blocks of time.
+    """
+    starts = np.unique(np.linspace(0, len(readings), _BLOCKS, endpoint=False, dtype=int))
+    counts = np.add.reduceat(~np.isnan(readings), starts, dtype=int).T
+    means = np.add.reduceat(np.nan_to_num(readings), starts, dtype=float).T / np.maximum(counts, 1)
+    terms = clock.regressors({"yearly": int(yearly)}, True)
+    terms = (
+        np.add.reduceat(terms, starts, dtype=float) / np.diff(starts, append=len(terms))[:, None]
+    )
+    seen, place = counts > 0, np.arange(len(starts))
+    size, scores = seen.sum(axis=1), np.full((2, 2, len(means)), -np.inf)
+    data = np.dstack([np.broadcast_to(terms, (len(means), *terms.shape)), means]) * seen[..., None]
+    for share in _WANDERING:
+        covariance = (1 - share) * np.eye(len(place)) + share * np.minimum.outer(place, place)
+        covariance = np.where(seen[:, None] & seen[..., None], covariance, np.eye(len(place)))
+        gram = data.mT @ np.linalg.solve(covariance, data)
+        logdet = np.linalg.slogdet(covariance)[1] + np.log(gram[:, 0, 0] + 1e-12)
+        for trend, season in product((0, 1), range(1 + yearly)):
+            used = [0, *[1, 2] * season, *[-2] * trend]
+            inner, pull = gram[:, used][:, :, used] + 1e-9 * np.eye(len(used)), gram[:, used, -1:]
+            left = gram[:, -1, -1] - (pull * np.linalg.solve(inner, pull)).sum(axis=(1, 2))
+            deviance = (size - 1) * np.log(np.maximum(left, 1e-9)) + logdet
+            score = -(deviance + len(used) * np.log(np.maximum(size, 1))) / 2
+            scores[trend, season] = np.maximum(scores[trend, season], score)
+    by_trend, by_season = scores.max(axis=1), scores.max(axis=0)
+    judged = size >= _FEWEST_BLOCKS
+    return np.where(judged, by_trend[1] - by_trend[0], 0), np.where(
+        judged, by_season[1] - by_season[0], 0
+    )
 
 
 def _whitened(fill: Array) -> Array:

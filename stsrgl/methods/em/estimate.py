@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from stsrgl.methods.em.clock import Clock
 from stsrgl.methods.em.curve import Curve
-from stsrgl.methods.em.cycles import regressors
 from stsrgl.methods.em.fitting.loop import State, iterate, settled, system_of
 from stsrgl.methods.em.fitting.observations import Observations
 from stsrgl.methods.em.settings import EmSettings
@@ -41,18 +41,26 @@ class Estimate:
 
 
 def rounds(
-    readings: Array, days: Array | None, settings: EmSettings, start: Estimate | None = None
+    readings: Array, clock: Clock, settings: EmSettings, start: Estimate | None = None
 ) -> Iterator[Estimate]:
     """Rounds of EM, for ever. `start` is an estimate for these readings at any settings."""
-    shaping = (settings.power, settings.harmonics)
-    if start and (start.settings.power, start.settings.harmonics) == shaping:
+    if start and _shaping(start.settings) == _shaping(settings):
         curve, table = start.curve, start.table
         fill = start.state.fitted(table)
     else:
         curve = Curve.of(readings, settings.power or 1.0)
-        cycles = regressors(days, len(readings), settings.harmonics)
-        table = Observations(curve.forward(readings), cycles)
+        table = observations(curve.forward(readings), clock, settings)
         fill = curve.forward(start.fill()) if start else table.first_guess.fill
     state = start.state if start else None
     states = iterate(table, settings.regularisation, settings.noise_model, fill, state)
     return (Estimate(settings, curve, table, state) for state in states)
+
+
+def observations(values: Array, clock: Clock, settings: EmSettings) -> Observations:
+    return Observations(
+        values, clock.regressors(settings.harmonics, settings.trend), bool(settings.trend)
+    )
+
+
+def _shaping(settings: EmSettings) -> tuple[object, ...]:
+    return settings.power, settings.harmonics, settings.trend

@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 
 from stsrgl.methods.em.calibration import Calibration
+from stsrgl.methods.em.correction.learning import Correction
 from stsrgl.methods.em.fitting.loop import Belief, Process
 from stsrgl.methods.em.partition import Cluster
+from stsrgl.methods.em.quantities.columns import SensorFacts
 from stsrgl.methods.em.scale import ModelScale
+from stsrgl.problem import Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -14,7 +17,9 @@ class ClusterModel:
 
     cluster: Cluster
     scale: ModelScale
+    span: Array  # the first and last ticks of the clock
     process: Process
+    correction: Correction | None
     calibration: Calibration
     belief: Belief  # about the table that was fitted
 
@@ -22,3 +27,4 @@ class ClusterModel:
 @dataclass(frozen=True, eq=False)
 class FittedModel:
     parts: tuple[ClusterModel, ...]
+    sensors: SensorFacts | None = None  # None while the parts are still about the model's columns

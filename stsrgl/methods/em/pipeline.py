@@ -1,6 +1,7 @@
 """From readings to a fitted model, as a stream of snapshots.
 
-readings → the model's scale → selection → EM for the graphs → calibration
+The columns that each sensor's quantity gives → the model's scale → selection → trend, cycles and
+EM for the graphs → the learned correction → calibration
 """
 
 from collections.abc import Generator, Iterator
@@ -12,25 +13,29 @@ import numpy as np
 from propcache.api import cached_property
 
 from stsrgl.methods.em.calibration import Calibration
+from stsrgl.methods.em.clock import Clock
+from stsrgl.methods.em.correction.features import Surroundings
+from stsrgl.methods.em.correction.learning import Correction, learned_correction
 from stsrgl.methods.em.crossfit import CrossFit
-from stsrgl.methods.em.cycles import days_of, regressors
-from stsrgl.methods.em.estimate import Estimate, rounds
-from stsrgl.methods.em.fitting.loop import resumed
-from stsrgl.methods.em.fitting.observations import Observations
-from stsrgl.methods.em.floor import nonnegative_sensors
+from stsrgl.methods.em.cycles import shortest_period
+from stsrgl.methods.em.estimate import Estimate, observations, rounds
+from stsrgl.methods.em.fitting.loop import inferred, resumed
 from stsrgl.methods.em.links import readable_graphs
 from stsrgl.methods.em.model import ClusterModel, FittedModel
 from stsrgl.methods.em.partition import Cluster
-from stsrgl.methods.em.scale import ModelScale, without_glitches
+from stsrgl.methods.em.posterior import ClusterPosterior
+from stsrgl.methods.em.quantities.columns import bounds_of
+from stsrgl.methods.em.scale import ModelScale
 from stsrgl.methods.em.selection import choose
 from stsrgl.methods.em.settings import EmSettings
 from stsrgl.problem import Array, Problem, Snapshot
 from stsrgl.solvers.algebra import relative_change
 
-CHOOSING = "Choosing settings"
-CHOOSING_SHARE = 0.75  # of the whole run's time, roughly
+CHOOSING, CORRECTING = "Choosing settings", "Correcting the fills"
+CHOOSING_SHARE = 0.6  # of the whole run's time, roughly
 _LIVE_CELLS = 4_000_000  # larger tables get their signal only in the last snapshot
-_USUAL_ROUNDS = 10
+_USUAL_ROUNDS, _USUAL_PAUSES = 10, 20
+_EM_SHARE = 0.3  # of a fit's time, where trees follow
 _FEWEST_ROUNDS = 4
 
 
@@ -39,13 +44,15 @@ class Pipeline:
     problem: Problem
 
     def __post_init__(self) -> None:
-        readings = without_glitches(self.problem.readings)
+        readings = self.problem.readings
         start = self.problem.start
         parts = list(start.model.parts) if start and start.model else []
-        self._earlier: ClusterModel | None = parts[0] if len(parts) == 1 else None
+        self._earlier: ClusterModel | None = (
+            parts[0] if [len(each.scale.order) for each in parts] == [readings.shape[1]] else None
+        )
         self.scale = self._earlier.scale if self._earlier else ModelScale.of(readings)
         self.readings = self.scale.standardise(readings)
-        self.days = days_of(self.problem.index)
+        self.clock = Clock.of(self.problem.index)
         self.iterations = count(1)
 
     def choose(self, settings: EmSettings) -> Generator[Snapshot, None, EmSettings]:
@@ -53,7 +60,7 @@ class Pipeline:
         if not settings.undecided:
             return settings
         shown, before = Snapshot(), None
-        for standing in choose(CrossFit(self.readings, self.days), settings):
+        for standing in choose(CrossFit(self.readings, self.clock), settings):
             if standing.estimate and standing.estimate is not before:
                 shown = replace(
                     self._snapshot(standing.estimate), changes=_changes(standing.estimate, before)
@@ -69,14 +76,14 @@ class Pipeline:
         return standing.settings
 
     def fit(self, settings: EmSettings) -> Iterator[Snapshot]:
-        before = None
-        estimates = rounds(self.readings, self.days, settings, self._resumed())
+        before, share = None, _EM_SHARE if settings.correction or self._piled.any() else 1.0
+        estimates = rounds(self.readings, self.clock, settings, self._resumed())
         for done, estimate in enumerate(estimates, start=1):
             changes = _changes(estimate, before)
             converged = done >= _FEWEST_ROUNDS and max(changes.values()) < settings.tol
             if converged or done == settings.max_iter:
                 break
-            progress = float(1 - np.exp(-2 * done / min(_USUAL_ROUNDS, settings.max_iter)))
+            progress = share * float(1 - np.exp(-2 * done / min(_USUAL_ROUNDS, settings.max_iter)))
             yield replace(
                 self._snapshot(estimate),
                 iteration=next(self.iterations),
@@ -90,24 +97,86 @@ class Pipeline:
             f"The fit was still moving after {done} rounds. Raise max_iter, or steady the model "
             "with a higher alpha0 or alpha1, or fewer lags."
         )
-        yield replace(
+        calibration = Calibration.of(estimate, self.clock)
+        last = replace(
             self._snapshot(estimate, final=True),
-            iteration=next(self.iterations),
             changes=changes,
-            progress=1.0,
             converged=converged,
             notes=() if converged else (advice,),
         )
+        correction = None
+        if share < 1:
+            last = replace(last, stage=CORRECTING, converged=False)
+            correction = yield from self._shown(self._correction(estimate), last)
+        n, state = len(self.scale.order), estimate.state
+        scale = replace(self.scale, curve=estimate.curve)
+        model = ClusterModel(
+            Cluster(np.arange(n), n),
+            scale,
+            self.clock.span,
+            state.process,
+            correction,
+            calibration,
+            state.belief,
+        )
+        if correction:
+            fitted = replace(self.problem, was_fitted=True)
+            last = replace(last, signal=ClusterPosterior(fitted, settings, model).signal())
+        yield replace(
+            last,
+            iteration=next(self.iterations),
+            progress=1.0,
+            converged=converged,
+            model=FittedModel((model,)),
+        )
+
+    @cached_property
+    def _piled(self) -> Array:
+        return np.array([bool(each and each.is_piled) for each in self.problem.quantities])[
+            self.scale.order
+        ]
+
+    def _correction(self, estimate: Estimate) -> Generator[None, None, Correction]:
+        settings, process, curve, fill = (
+            estimate.settings,
+            estimate.state.process,
+            estimate.curve,
+            estimate.fill(),
+        )
+        crossfit = CrossFit(self.readings, self.clock).of_few_windows(all_sensors=True)
+
+        def refill(visible: Array) -> Array:
+            table = observations(curve.forward(visible), crossfit.clock, settings)
+            belief = inferred(table, process, settings.noise_model, quick=True)
+            return curve.backward(belief.signal + table.regressors @ process.levels)
+
+        period = shortest_period(fill, self.clock)
+        surroundings = Surroundings.of(self.readings, fill, process.dynamics.precision, period)
+        bounds = self.scale.standardise_bounds(bounds_of(self.problem.quantities))
+        return learned_correction(
+            crossfit, refill, surroundings, bounds, self._piled, bool(settings.correction)
+        )
+
+    def _shown(
+        self, work: Generator[None, None, Correction], linear: Snapshot
+    ) -> Generator[Snapshot, None, Correction]:
+        """Keep the linear fill on show while the trees grow."""
+        left = 1 - _EM_SHARE
+        while True:
+            yield replace(linear, iteration=next(self.iterations), progress=1 - left)
+            left *= 1 - 2 / _USUAL_PAUSES
+            try:
+                next(work)
+            except StopIteration as end:
+                return end.value
 
     def _resumed(self) -> Estimate | None:
         start: Any = self.problem.start
         if self._earlier is None:
             return None
-        curve, order = self.scale.curve, self.scale.order
-        cycles = regressors(self.days, len(self.readings), start.settings.harmonics)
-        table = Observations(curve.forward(self.readings), cycles)
-        precision = start.precision[np.ix_(order, order)]
-        state = resumed(table, self._earlier.process, self._earlier.belief, precision)
+        curve = self.scale.curve
+        table = observations(curve.forward(self.readings), self.clock, start.settings)
+        state = resumed(table, self._earlier.process, self._earlier.belief)
         return Estimate(start.settings, curve, table, state)
 
     def _snapshot(self, estimate: Estimate, final: bool = False) -> Snapshot:
@@ -120,9 +189,6 @@ class Pipeline:
             transitions *= scale.spread[:, None] / scale.spread
         has_signal = final or self.readings.size <= _LIVE_CELLS
         return Snapshot(
-            # These two come before the signal, so that their working arrays are freed first.
-            model=_model(scale, estimate) if final else None,
-            nonnegative=self._floored(estimate.settings.floor),
             signal=scale.leave(estimate.state.fitted(estimate.table)) if has_signal else None,
             laplacian=laplacian,
             transitions=transitions,
@@ -130,23 +196,6 @@ class Pipeline:
             objective=estimate.state.objective,
             settings=estimate.settings,
         )
-
-    def _floored(self, floor: str) -> Array:
-        if floor == "by-sensor":
-            return self._looks_nonnegative
-        return np.full(len(self.scale.order), floor == "all")
-
-    @cached_property
-    def _looks_nonnegative(self) -> Array:
-        zero = self.scale.standardise(np.zeros((1, len(self.scale.order))))[0]
-        return self.scale.unsort(nonnegative_sensors(self.readings, zero))
-
-
-def _model(scale: ModelScale, estimate: Estimate) -> FittedModel:
-    whole, state = Cluster(np.arange(len(scale.order)), len(scale.order)), estimate.state
-    return FittedModel(
-        (ClusterModel(whole, scale, state.process, Calibration.of(estimate), state.belief),)
-    )
 
 
 def _changes(estimate: Estimate, before: Estimate | None) -> dict[str, float]:

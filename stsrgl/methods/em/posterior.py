@@ -1,54 +1,71 @@
 """A fitted model's beliefs about a table."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 from propcache.api import cached_property
-from scipy.special import ndtri
+from scipy.special import ndtr, ndtri
 
+from stsrgl.gap_runs import run_numbers
 from stsrgl.methods.em.calibration import (
-    DRAW_ACCURACY,
     DRAW_STEPS,
+    drift_share,
+    reading_deviation,
     reshaped,
     signal_variances,
-    staleness,
 )
-from stsrgl.methods.em.cycles import days_of, regressors
+from stsrgl.methods.em.clock import Clock
+from stsrgl.methods.em.correction.piles import Hurdle
+from stsrgl.methods.em.estimate import observations
 from stsrgl.methods.em.fitting.innovations import prediction_errors
-from stsrgl.methods.em.fitting.loop import inferred, system_of
-from stsrgl.methods.em.fitting.observations import Observations
-from stsrgl.methods.em.fitting.signal import SINGLE, Perturbation
+from stsrgl.methods.em.fitting.loop import Process, inferred, system_of
+from stsrgl.methods.em.fitting.signal import SINGLE, SignalSystem
 from stsrgl.methods.em.model import ClusterModel
-from stsrgl.methods.em.scale import without_glitches
+from stsrgl.methods.em.quantities.columns import bounds_of
 from stsrgl.methods.em.settings import EmSettings
 from stsrgl.problem import Array, Problem
+from stsrgl.solvers.algebra import soft_threshold
 
 
 class ClusterPosterior:
     """The `Posterior` of one cluster's model, in the units of the problem's readings."""
 
     def __init__(self, problem: Problem, settings: EmSettings, model: ClusterModel) -> None:
-        self._model, self._scale, self._process = model, model.scale, model.process
+        self._problem, self._model, self._scale, self._process = (
+            problem,
+            model,
+            model.scale,
+            model.process,
+        )
         self._error_shape = (settings.interval_scale or 1) * model.calibration.shape
-        self._readings = problem.readings
-        readings = self._scale.enter(without_glitches(problem.readings))
-        cycles = regressors(days_of(problem.index), len(readings), settings.harmonics)
-        self._table = Observations(readings, cycles)
+        self._clock = Clock.of(problem.index, model.span)
+        self._table = observations(self._scale.enter(problem.readings), self._clock, settings)
         self._belief = model.belief
         if not problem.was_fitted:
+            if settings.trend:
+                self._process = self._with_trend_checked()
             self._belief = inferred(self._table, self._process, settings.noise_model)
-        self._system = system_of(self._table, self._process, self._belief)
-        self._mean = self._belief.signal + cycles @ self._process.levels
+        self._mean = self._belief.signal + self._table.regressors @ self._process.levels
+        self._bounds = bounds_of(problem.quantities)
 
     def signal(self) -> Array:
-        return self._scale.leave(self._mean)
+        return self._in_units(self._mean, lambda hurdle: self._piled_fill)
+
+    def uncorrected(self) -> Array:
+        return np.clip(self._scale.leave(self._mean), *self._bounds)
 
     def quantile(self, probability: float) -> Array:
-        return self._at_rank(ndtri(probability))
+        def piled(hurdle: Hurdle) -> Array:  # which holds the fill, though that is no median
+            return (np.minimum if probability < 0.5 else np.maximum)(
+                hurdle.quantile(probability), self._piled_fill
+            )
+
+        return self._in_units(self._at_rank(ndtri(probability)), piled)
 
     def draws(self, count: int, seed: int) -> Iterator[Array]:
         rng = np.random.default_rng([2, seed])
-        return (self._at_rank(self._reading_deviation(rng) / self._spread) for _ in range(count))
+        return (self._draw(rng) for _ in range(count))
 
     def surprise(self) -> Array:
         weights = np.where(self._table.observed, self._system.reading_weights, np.nan)
@@ -57,8 +74,7 @@ class ClusterPosterior:
         information = np.maximum(weights * (1 - weights * self._variances), 1e-12)
         others_variance = np.maximum(1 / information - 1 / weights, 0)
         scores = pull / information / np.sqrt(others_variance + self._process.noise)
-        glitches = (self._scale.enter(self._readings) - self._mean) / self._spread
-        return self._scale.unsort(np.where(self._table.observed, scores, glitches))
+        return self._scale.unsort(scores)
 
     def influence(self, row: int, column: int) -> Array:
         unit = np.zeros_like(self._mean)
@@ -69,7 +85,9 @@ class ClusterPosterior:
 
     def residuals(self) -> Array:
         # With the gaps drawn from the model, the table is as white as its readings are.
-        drawn = self._belief.signal + self._reading_deviation(np.random.default_rng(3))
+        drawn = self._belief.signal + reading_deviation(
+            self._system, self._process.noise, np.random.default_rng(3)
+        )
         observed = self._table.observed
         complete = np.where(observed, self._table.centred(self._process.levels), drawn)
         errors = prediction_errors(self._process.dynamics, self._process.noise, complete)
@@ -78,6 +96,55 @@ class ClusterPosterior:
 
     def transitions(self) -> list[Array]:
         return [np.stack(self._process.dynamics.by_lag)]
+
+    def _with_trend_checked(self) -> Process:
+        """A trend may have ended, so readings that lie far off it move its level."""
+        table, levels = self._table, self._process.levels.copy()
+        beyond = table.observed & (np.abs(self._clock.progress) > 1)[:, None]
+        judges = np.where(beyond.any(axis=0), beyond, table.observed)
+        offsets = (table.centred(levels) * judges).sum(axis=0) / np.maximum(judges.sum(axis=0), 1)
+        levels[0] += soft_threshold(offsets, self._model.belief.signal.std(axis=0))
+        return replace(self._process, levels=levels)
+
+    @cached_property
+    def _system(self) -> SignalSystem:
+        return system_of(self._table, self._process, self._belief)
+
+    @cached_property
+    def _corrections(self) -> tuple[Array | float, Hurdle | None]:
+        correction, scale = self._model.correction, self._scale
+        if correction is None:
+            return 0.0, None
+        readings, bounds = (
+            scale.standardise(self._problem.readings),
+            scale.standardise_bounds(self._bounds),
+        )
+        return correction.applied(
+            readings, scale.curve.backward(self._mean), self._clock.days, bounds
+        )
+
+    @cached_property
+    def _piled_fill(self) -> Array:
+        hurdle = self._corrections[1]
+        assert hurdle is not None
+        summed = [bool(q and q.lower == 0 and q.kind != "on-off") for q in self._problem.quantities]
+        zeros = self._scale.standardise_bounds(np.where(summed, self._bounds, np.inf))[0]
+        return hurdle.fill(zeros)
+
+    def _in_units(self, values: Array, piled: Callable[[Hurdle], Array]) -> Array:
+        """From the model's scale, with the correction added and the piled sensors filled apart."""
+        change, hurdle = self._corrections
+        table = self._scale.curve.backward(values) + change
+        if hurdle is not None:
+            table.T[hurdle.cells.T] = piled(hurdle)
+        table = np.clip(self._scale.to_units(table), *self._bounds)
+        for sensor, quantity in enumerate(self._problem.quantities):
+            if quantity and quantity.is_piled:
+                own, readings = table[:, sensor], self._problem.readings[:, sensor]
+                own[:] = np.where(
+                    np.isnan(readings), own.round() if quantity.kind == "count" else own, readings
+                )
+        return table
 
     @cached_property
     def _variances(self) -> Array:
@@ -88,17 +155,33 @@ class ClusterPosterior:
         return np.sqrt(self._variances + self._process.noise).astype(SINGLE)
 
     @cached_property
-    def _widening(self) -> Array:
-        stale = staleness(self._table, len(self._model.belief.signal))
-        return np.sqrt(self._model.calibration.widening.astype(SINGLE) * stale)
+    def _widths(self) -> tuple[Array, Array, Array | float]:
+        """Standard deviations of the model's own error, of a gap's bias, and of what is unseen."""
+        calibration, correction = self._model.calibration, self._model.correction
+        own = self._spread * np.sqrt(calibration.widening, dtype=SINGLE)
+        if correction:
+            own *= np.where(self._corrections[0] != 0, correction.narrowing, 1)
+        bias = own * np.sqrt(drift_share(self._table.observed, calibration.drift))
+        return own, bias, calibration.unclaimed(self._spread, self._clock) * ~self._table.observed
+
+    @cached_property
+    def _width(self) -> Array:
+        return np.sqrt(sum(each**2 for each in self._widths))
 
     def _at_rank(self, normal: Array | float) -> Array:
-        errors = reshaped(normal, self._error_shape) * self._widening * self._spread
-        return self._scale.leave(self._mean + errors)
+        return self._mean + reshaped(normal, self._error_shape) * self._width
 
-    def _reading_deviation(self, rng: np.random.Generator) -> Array:
-        target = self._system.perturbed(Perturbation.normal(self._mean.shape, rng))
-        noise = rng.standard_normal(target.shape, SINGLE) * np.sqrt(
-            self._process.noise, dtype=SINGLE
+    def _draw(self, rng: np.random.Generator) -> Array:
+        own, bias, unseen = self._widths
+        errors = own * reading_deviation(self._system, self._process.noise, rng) / self._spread
+        errors += bias * rng.standard_normal(self._gap_numbers.max() + 1, SINGLE)[self._gap_numbers]
+        errors += unseen * rng.standard_normal(errors.shape[1], SINGLE)
+        normal = errors / self._width
+        return self._in_units(
+            self._at_rank(normal),
+            lambda hurdle: hurdle.quantile(ndtr(normal.T[hurdle.cells.T].astype(float))),
         )
-        return self._system.solve(target, None, DRAW_STEPS, DRAW_ACCURACY) + noise
+
+    @cached_property
+    def _gap_numbers(self) -> Array:
+        return run_numbers(~self._table.observed)

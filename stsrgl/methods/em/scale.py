@@ -12,23 +12,7 @@ from stsrgl.methods.em.curve import Curve
 from stsrgl.problem import Array, mean_and_spread
 
 _GRID = 2.0**20
-_GLITCH_RANGES, _FEWEST_TO_JUDGE = 10, 20
 _FARTHEST = 1e6  # standard deviations; float32 products stay finite
-
-
-def without_glitches(readings: Array) -> Array:
-    """Blank the readings so far out, such as an undeclared −9999, that they would set the scale."""
-    counts = (~np.isnan(readings)).sum(axis=0)
-    ranks = np.rint(np.outer([0.02, 0.25, 0.75, 0.98], np.maximum(counts - 1, 0))).astype(int)
-    ranks[[0, 3]] = np.clip(
-        ranks[[0, 3]], np.minimum(1, ranks[1]), np.maximum(counts - 2, ranks[2])
-    )
-    low, lower_quartile, upper_quartile, high = np.take_along_axis(np.sort(readings, 0), ranks, 0)
-    # A sensor that mostly repeats one value, as a rain gauge does, has real rare extremes.
-    judged = (counts >= _FEWEST_TO_JUDGE) & (upper_quartile > lower_quartile)
-    reach = np.where(judged, _GLITCH_RANGES * (high - low), np.inf)
-    glitches = (readings < low - reach) | (readings > high + reach)
-    return np.where(glitches, np.nan, readings) if glitches.any() else readings
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +44,19 @@ class ModelScale:
         return self.curve.forward(self.standardise(readings))
 
     def leave(self, values: Array) -> Array:
-        return self.unsort(self.curve.backward(values)) * self.spread + self.center
+        return self.to_units(self.curve.backward(values))
+
+    def to_units(self, standardised: Array) -> Array:
+        return self.unsort(standardised) * self.spread + self.center
+
+    def standardise_bounds(self, bounds: Array) -> Array:
+        """(2, n), with open ends left infinite."""
+        given = bounds.take(self.order, axis=1)
+        return np.where(
+            np.isinf(given),
+            given,
+            self.standardise(np.where(np.isinf(bounds), self.center, bounds)),
+        )
 
     def unsort(self, values: Array) -> Array:
         """(..., n) values in the table's column order."""

@@ -10,12 +10,13 @@ from itertools import islice
 
 import numpy as np
 
-from stsrgl.methods.em.calibration import interval_scale
+from stsrgl.methods.em.calibration import calibrated
+from stsrgl.methods.em.correction.features import Surroundings
+from stsrgl.methods.em.correction.learning import pays
 from stsrgl.methods.em.crossfit import CrossFit, Fold
 from stsrgl.methods.em.curve import is_skewed, skewness
-from stsrgl.methods.em.cycles import evident_harmonics
+from stsrgl.methods.em.cycles import evident_terms, shortest_period
 from stsrgl.methods.em.estimate import Estimate, rounds
-from stsrgl.methods.em.fitting.start import first_fill
 from stsrgl.methods.em.settings import EmSettings
 from stsrgl.settings import Value
 from stsrgl.solvers.algebra import outer_roots
@@ -101,7 +102,7 @@ class Standing:
 def choose(whole: CrossFit, given: EmSettings) -> Iterator[Standing]:
     """Yield the standing as the race goes on; the last has every setting decided."""
     related = whole.of_related_sensors()
-    guesses = {**FIRST_GUESS, **evident_harmonics(whole.days, first_fill(related.readings))}
+    guesses = {**FIRST_GUESS, **evident_terms(related.readings, whole.clock)}
     if np.median(np.abs(skewness(related.readings))) > _PLAINLY_SKEWED:
         guesses["power"] = 0.5
     sample = related.of_few_windows()
@@ -111,12 +112,12 @@ def choose(whole: CrossFit, given: EmSettings) -> Iterator[Standing]:
         return settings.replace(**{k: v for k, v in change.items() if k in given.undecided})
 
     def advanced(start: Estimate, settings: EmSettings) -> Estimate:
-        return after(_TRIAL_ROUNDS, rounds(fold.visible, sample.days, settings, start))
+        return after(_TRIAL_ROUNDS, rounds(fold.visible, sample.clock, settings, start))
 
     def standing(settings: EmSettings, progress: float) -> Standing:
         return Standing(settings, progress, leader if sample is whole else None)
 
-    opening = rounds(fold.visible, sample.days, changed(given, guesses))
+    opening = rounds(fold.visible, sample.clock, changed(given, guesses))
     for leader in islice(opening, _OPENING_ROUNDS):
         yield standing(leader.settings, 0.0)
     for number, heat in enumerate(HEATS if fold.is_large_enough else ()):
@@ -145,8 +146,15 @@ def choose(whole: CrossFit, given: EmSettings) -> Iterator[Standing]:
             leader = challenger
     leader = leader.settled()
     found = {"noise": float(f"{np.clip(leader.noise_level(), 1e-4, 10):.3g}")}
-    if "interval_scale" in given.undecided:
-        found["interval_scale"] = interval_scale(leader, fold)
+    if {"drift", "interval_scale"} & set(given.undecided):
+        found |= calibrated(leader, fold)
+    if "correction" in given.undecided:
+        yield standing(leader.settings, 1.0)
+        fill, precision = leader.fill(), leader.state.process.dynamics.precision
+        surroundings = Surroundings.of(
+            fold.visible, fill, precision, shortest_period(fill, sample.clock)
+        )
+        found["correction"] = pays(fold, fill, surroundings, sample.clock.days)
     yield standing(changed(leader.settings, found), 1.0)
 
 

@@ -83,6 +83,15 @@ class EmSettings(Settings):
     daily: int | None = _harmonics("daily")
     weekly: int | None = _harmonics("weekly")
     yearly: int | None = _harmonics("yearly")
+    trend: bool | None = setting(
+        None, "Trend", "Give each sensor a straight line in time.", kind=bool, advanced=True
+    )
+    correction: bool | None = setting(
+        None,
+        "Learned correction",
+        "Boosted trees learn, on hidden readings, what the linear fills miss. The graphs stay.",
+        kind=bool,
+    )
     heavy_tails: bool | None = setting(
         None,
         "Heavy-tailed noise",
@@ -92,7 +101,7 @@ class EmSettings(Settings):
     )
     spells: bool | None = setting(
         None,
-        "Calm and rough spells",
+        "Changing volatility",
         "Let the size of the network's changes vary over time.",
         kind=bool,
         advanced=True,
@@ -116,6 +125,16 @@ class EmSettings(Settings):
         high=100,
         span=(0.25, 4.0),
         log=True,
+        advanced=True,
+    )
+    drift: float | None = setting(
+        None,
+        "Drift",
+        "The variance of the bias that a long gap's fills share, over that of their own errors.",
+        kind=float,
+        low=0,
+        high=100,
+        span=(0.0, 4.0),
         advanced=True,
     )
     max_iter: int = iteration_limit(30)

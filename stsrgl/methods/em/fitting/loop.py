@@ -134,13 +134,14 @@ def iterate(
         del system, residuals, fill, drawn  # each is the table's size or more
 
 
-def resumed(table: Observations, process: Process, belief: Belief, precision: Array) -> State:
+def resumed(table: Observations, process: Process, belief: Belief) -> State:
     """A state to go on from, given an earlier fit of a table much like this one."""
     factors = np.where(belief.reading_factors > 0, belief.reading_factors, 1) * table.observed
     belief = replace(belief, reading_factors=factors)
     system = system_of(table, process, belief)
     belief = _solved(table, process, system, belief, _ROUND_STEPS, _ROUND_ACCURACY)
-    graphs = Graphs.untested(process.dynamics.transition, precision, np.linalg.inv(precision))
+    transition, precision = process.dynamics.transition, process.dynamics.precision
+    graphs = Graphs.untested(transition, precision, np.linalg.inv(precision))
     return State(process, graphs, belief, _drawn(table, system, ()), np.nan, process.noise)
 
 
@@ -150,15 +151,23 @@ def settled(table: Observations, process: Process, belief: Belief) -> Belief:
     return _solved(table, process, system, belief, _FINAL_STEPS, _FINAL_ACCURACY)
 
 
-def inferred(table: Observations, process: Process, noise_model: NoiseModel) -> Belief:
+def inferred(
+    table: Observations, process: Process, noise_model: NoiseModel, quick: bool = False
+) -> Belief:
     """A fixed model's belief about a table that it was not fitted to."""
     centred = table.centred(process.levels)
-    belief = settled(table, process, Belief.plain(table, centred))
-    for _ in range(4 if noise_model.heavy_tails or noise_model.volatility else 0):
-        system, residuals = system_of(table, process, belief), centred - belief.signal
-        belief = _reweighted(table, system, belief, residuals, process.noise, noise_model)
-        belief = settled(table, process, belief)
-    return belief
+    belief = Belief.plain(table, table.first_guess.fill - table.regressors @ process.levels)
+    # The weights need only a rough signal.
+    for _ in range((2 if quick else 4) * (noise_model.heavy_tails or noise_model.volatility)):
+        system = system_of(table, process, belief)
+        belief = _solved(table, process, system, belief, 2 * _ROUND_STEPS, _ROUND_ACCURACY / 2)
+        belief = _reweighted(
+            table, system, belief, centred - belief.signal, process.noise, noise_model
+        )
+    system = system_of(table, process, belief)
+    return _solved(
+        table, process, system, belief, _FINAL_STEPS, _FINAL_ACCURACY * (3 if quick else 1)
+    )
 
 
 def _solved(

@@ -1,6 +1,6 @@
 """One table as EM sees it, with everything that depends only on where its gaps are."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from propcache.api import cached_property
@@ -12,7 +12,7 @@ from stsrgl.problem import Array
 
 _CELLS_DRAWN = 60_000  # per round; small tables take several draws to come near it
 _MOST_DRAWS = 3
-_ANCHOR = 0.15
+_SLOPE_RIDGE = 0.01  # per reading; it holds back the slope of a record that is short
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +38,7 @@ class Observations:
 
     readings: Array
     regressors: Array
+    has_trend: bool = False  # as the last of them
 
     @cached_property
     def observed(self) -> Array:
@@ -69,23 +70,23 @@ class Observations:
 
     @cached_property
     def first_guess(self) -> FirstGuess:
-        return FirstGuess.of(self.readings)
+        if not self.has_trend:
+            return FirstGuess.of(self.readings)
+        # EM is slow to find a trend that its first fill bends back towards the mean.
+        time, counts = (
+            self.regressors[:, -1:],
+            np.maximum(self.observed.sum(axis=0), 1).astype(SINGLE),
+        )
+        time = time - (time * self.observed).sum(axis=0) / counts
+        spread = (time**2 * self.observed).sum(axis=0) + _SLOPE_RIDGE * counts
+        line = time * (np.nansum(time * self.readings, axis=0) / spread)
+        guess = FirstGuess.of(self.readings - line)
+        return replace(guess, fill=guess.fill + line)
 
     def levels_of(self, fill: Array) -> Array:
-        """(m, n) B, by least squares on a complete table.
-
-        In the gaps the fill is pulled a little towards the first one. Without that anchor, the
-        cycles of a sensor with a long gap feed on their own extrapolation and run away.
-        """
-        pull = self.first_guess.fill - fill
-        pull *= ~self.observed
-        return self.projector @ fill + self._anchor * (self.projector @ pull)
+        """(m, n) B, by least squares on a complete table."""
+        return self.projector @ fill
 
     def centred(self, levels: Array) -> Array:
         """The readings less B c_t, with zeros in the gaps."""
         return np.where(self.observed, self.readings - self.regressors @ levels, SINGLE(0))
-
-    @cached_property
-    def _anchor(self) -> Array:
-        missing = 1 - self.observed.mean(axis=0, dtype=SINGLE)
-        return _ANCHOR + (1 - _ANCHOR) * missing**4

@@ -29,7 +29,7 @@ class FirstGuess:
     def of(cls, readings: Array) -> "FirstGuess":
         observed = ~np.isnan(readings)
         values, seen = np.nan_to_num(readings), observed.astype(readings.dtype)
-        likeness, counts = _likeness(values, seen), seen.sum(axis=0)
+        likeness, counts = _likeness(values, seen), np.maximum(seen.sum(axis=0), 1)
         company = seen @ np.abs(likeness)
         lasting = np.full(len(counts), 0.99)
         others = _bridged(values @ likeness / (company + 1e-20), company > 0, lasting)

@@ -1,0 +1,1 @@
+"""Boosted trees that learn, on hidden readings, what the linear fill misses."""

@@ -1,0 +1,127 @@
+"""LightGBM, stopped on blocks of time that it does not train on, and kept as text."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+from propcache.api import cached_property
+from threadpoolctl import threadpool_info
+
+from stsrgl.methods.em.correction.features import SENSOR
+from stsrgl.problem import Array
+
+_Result = TypeVar("_Result")
+_BLOCKS, _PARTS = 48, 6  # time is cut into blocks, and each part takes every sixth
+_PATIENCE, _ROUNDS_PER_YIELD = 15, 50
+_FEWEST_EXAMPLES = 40
+_OPTIONS = {
+    "learning_rate": 0.1,
+    "max_bin": 63,
+    "feature_fraction": 0.5,
+    "deterministic": True,
+    "force_col_wise": True,
+    "verbosity": -1,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """Hidden readings from several folds."""
+
+    features: Array  # (cells, features)
+    linear: Array  # the linear fill
+    truth: Array
+    times: Array  # row numbers
+
+    @property
+    def sensors(self) -> Array:
+        return self.features[:, SENSOR].astype(int)
+
+    def where(self, kept: Array) -> "Examples":
+        if kept.all():
+            return self
+        return Examples(self.features[kept], self.linear[kept], self.truth[kept], self.times[kept])
+
+
+@dataclass(frozen=True, eq=False)
+class Trees:
+    """The mean of one or more models. With none, it predicts `constant`."""
+
+    texts: tuple[str, ...]
+    constant: float = 0.0
+
+    def predict(self, features: Array) -> Array:
+        if not self.texts or not len(features):
+            return np.full(len(features), self.constant)
+        return np.mean(
+            [each.predict(features, num_threads=_threads()) for each in self._boosters], axis=0
+        )
+
+    @cached_property
+    def _boosters(self) -> list[Any]:
+        import lightgbm  # slow to import, and many fits never need it
+
+        return [lightgbm.Booster(model_str=text) for text in self.texts]
+
+
+def boosted(
+    examples: Examples,
+    target: Array,
+    loss: str,
+    models: int = 1,
+    rounds: int = 400,
+    rate: float = 0.1,
+) -> Generator[None, None, tuple[Trees, Array]]:
+    """Return the trees, and their predictions where an example was held out; NaN elsewhere.
+
+    Each of the `models` holds out another sixth of the time. It yields so that it can be stopped.
+    """
+    import lightgbm
+
+    constant = float((np.median if loss == "l1" else np.mean)(target)) if len(target) else 0.0
+    if len(target) < _FEWEST_EXAMPLES or target.min() == target.max():
+        return Trees((), constant), np.full(len(target), constant)
+    options = _OPTIONS | {
+        "objective": loss,
+        "learning_rate": rate,
+        "num_leaves": int(np.clip(np.sqrt(len(target)) / 5, 4, 63)),
+        "min_data_in_leaf": int(np.clip(len(target) / 20, 5, 40)),
+        "num_threads": _threads(),
+    }
+    # Blocks of time, but cut by rank, so that every part has its share of the examples.
+    times = examples.times
+    part = np.searchsorted(np.sort(times), times) * _BLOCKS // len(times) % _PARTS
+    whole = lightgbm.Dataset(
+        examples.features, target, categorical_feature=[SENSOR], params=options
+    )
+    texts, predictions = [], np.full(len(target), np.nan)
+    for held in (part == (3 + 2 * number + number // 3) % _PARTS for number in range(models)):
+        if held.all() or not held.any():
+            continue
+        booster = lightgbm.Booster(options, whole.subset(np.flatnonzero(~held).tolist()))
+        booster.add_valid(whole.subset(np.flatnonzero(held).tolist()), "held")
+        losses: list[float] = []
+        while len(losses) < rounds and (not losses or len(losses) - np.argmin(losses) <= _PATIENCE):
+            booster.update()
+            losses.append(booster.eval_valid()[0][2])
+            if not len(losses) % _ROUNDS_PER_YIELD:
+                yield
+        texts.append(booster.model_to_string(int(np.argmin(losses)) + 1))
+        predictions[held] = Trees((texts[-1],)).predict(examples.features[held])
+    return Trees(tuple(texts), constant), predictions if texts else np.full(len(target), constant)
+
+
+def finished(steps: Generator[None, None, _Result]) -> _Result:
+    while True:
+        try:
+            next(steps)
+        except StopIteration as end:
+            return end.value
+
+
+def _threads() -> int:
+    """As many as NumPy may use here, so that a pool of workers does not crowd the cores."""
+    return min(
+        (each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"), default=1
+    )

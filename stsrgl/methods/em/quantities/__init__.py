@@ -1,0 +1,1 @@
+"""What each sensor measures, and the columns that the linear model gets in its place."""
