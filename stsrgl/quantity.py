@@ -45,7 +45,9 @@ class Quantity:
         if isinstance(wish, str) and wish in KINDS.keys() - {"bounded"}:
             return cls(wish, reason=GIVEN)
         try:
-            pair = (_SHORTHANDS.get(wish) or wish.split("..")) if isinstance(wish, str) else wish
+            pair: Any = (
+                (_SHORTHANDS.get(wish) or wish.split("..")) if isinstance(wish, str) else wish
+            )
             lower, upper = (
                 open_end if end is None or end == "" else float(end)
                 for end, open_end in zip(pair, (-math.inf, math.inf), strict=True)

@@ -50,7 +50,7 @@ class Calibration:
         return cls(
             error_shape(table, estimate.state),
             widening,
-            _drift(table),
+            drift,
             _unseen(table.observed, clock),
         )
 
