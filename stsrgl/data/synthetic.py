@@ -69,7 +69,10 @@ FAMILIES: dict[str, Callable[[int, float, np.random.Generator], Topology]] = {
     "knn": _knn,
     "geometric": _geometric,
     "grid": _grid,
+    "apart": _knn,  # but its arrows pay no heed to its edges
 }
+_APART_MEMORY, _APART_ARROWS, _APART_SIZES, _APART_GROUNDING = 0.4, 2, (0.15, 0.35), 0.1
+_LARGEST_RADIUS = 0.95
 
 
 @dataclass(frozen=True)
@@ -92,7 +95,10 @@ class Synthetic(Declared):
 
 
 def generate(recipe: Synthetic) -> Dataset:
-    """Draw x_t = A x_{t−1} + ε_t with ε_t ~ N(0, L⁺), and standardise each series."""
+    """Draw x_t = A x_{t−1} + ε_t with ε_t ~ N(0, L⁺), and standardise each series.
+
+    In the `apart` family, ε_t has the precision L + 0.1 I and the arrows join random pairs.
+    """
     n, steps = recipe.sensors, recipe.steps
     check_size(steps, n)
     rng = np.random.default_rng(recipe.seed)
@@ -102,12 +108,13 @@ def generate(recipe: Synthetic) -> Dataset:
     weights = rng.uniform(0.1, 1.0, (n, n))
     weights = adjacency * (weights + weights.T)
     laplacian = (np.diag(weights.sum(axis=1)) - weights) * n / weights.sum()
-    effects = rng.laplace(size=(n, n))
-    transition = adjacency * effects + np.diag(np.abs(np.diag(effects)))
-    transition /= np.linalg.norm(transition, 2)
-
     eigenvalues, basis = np.linalg.eigh(laplacian)
-    root = basis[:, 1:] / np.sqrt(eigenvalues[1:]) @ basis[:, 1:].T
+    if recipe.family == "apart":
+        transition = _arrows_apart(n, rng)
+        root = basis / np.sqrt(eigenvalues + _APART_GROUNDING) @ basis.T
+    else:
+        transition = _arrows_along(adjacency, rng)
+        root = basis[:, 1:] / np.sqrt(eigenvalues[1:]) @ basis[:, 1:].T
     series = rng.standard_normal((steps, n)) @ root
     for t in range(1, steps):
         series[t] += transition @ series[t - 1]
@@ -121,6 +128,21 @@ def generate(recipe: Synthetic) -> Dataset:
         laplacian=pd.DataFrame(laplacian, names, names),
         transition=pd.DataFrame(transition, names, names),
     )
+
+
+def _arrows_along(adjacency: Array, rng: np.random.Generator) -> Array:
+    effects = rng.laplace(size=adjacency.shape)
+    transition = adjacency * effects + np.diag(np.abs(np.diag(effects)))
+    return transition / np.linalg.norm(transition, 2)
+
+
+def _arrows_apart(n: int, rng: np.random.Generator) -> Array:
+    count = _APART_ARROWS * n
+    pairs = rng.choice(np.flatnonzero(~np.eye(n, dtype=bool)), count, replace=False)
+    transition = _APART_MEMORY * np.eye(n)
+    transition.flat[pairs] = rng.uniform(*_APART_SIZES, count) * rng.choice([-1, 1], count)
+    # A rare draw closes a loop strong enough to explode.
+    return transition * min(1, _LARGEST_RADIUS / np.abs(np.linalg.eigvals(transition)).max())
 
 
 def _connected(adjacency: Array, columns: dict[str, Array], rng: np.random.Generator) -> Array:
