@@ -94,8 +94,6 @@ class Visitor:
             kind = message.WhichOneof("type")
             if kind == "new_session":
                 self._session = message.new_session.initialize.session_id
-            elif kind == "page_info_changed":
-                self.query = message.page_info_changed.query_string
             elif kind == "file_urls_response":
                 self._upload_urls.put_nowait(message.file_urls_response.file_urls[0])
             elif kind == "delta" and message.delta.HasField("new_element"):
@@ -110,7 +108,9 @@ class Visitor:
             self.widgets[shown.label.partition(" :")[0]] = shown
         elif kind == "file_uploader":
             self.widgets.setdefault(kind, shown)
-        elif kind == "bidi_component":
+        elif kind == "bidi_component" and shown.component_name == "stsrgl_address":
+            self.query = json.loads(shown.json)["query"]
+        elif kind == "bidi_component" and shown.component_name == "stsrgl_live":
             self._view, self._fragment = shown.id, fragment
             self._receive(json.loads(shown.bytes))
 

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from stsrgl.dashboard import picker, widgets
-from stsrgl.dashboard.compare import choices, known_graph
+from stsrgl.dashboard import picker, state
+from stsrgl.dashboard.compare import choices, known_graph, linked
 from stsrgl.dashboard.compare.side_by_side import side_by_side
 from stsrgl.dashboard.compare.sweep import sweep
-from stsrgl.dashboard.page import page
+from stsrgl.dashboard.page import name_data, page
 
 VIEWS = {"Side by side": side_by_side, "Sweep": sweep}
 
@@ -15,7 +15,9 @@ with page("Compare", "Every method gets the same damaged data and the same chanc
     with left:
         task = choices.task()
     with right:
-        view = widgets.choice("View", "compare.view", VIEWS)
+        view = linked.one_of(
+            st.segmented_control, "View", "view", "Side by side", options=list(VIEWS), required=True
+        )
 
     with st.sidebar:
         picker.data_picker()
@@ -23,4 +25,5 @@ with page("Compare", "Every method gets the same damaged data and the same chanc
             picker.damage_controls()
         known = known_graph.controls(task)
 
+    name_data(state.dataset())
     VIEWS[view](choices.plan(task, known))

@@ -3,41 +3,45 @@
 import streamlit as st
 
 from stsrgl.dashboard import picker, state
-from stsrgl.dashboard.data import decisions, opened, preview, uploaders
+from stsrgl.dashboard.data import decisions, preview, uploaders
 from stsrgl.dashboard.page import page, page_link
 from stsrgl.dashboard.text import plain
 from stsrgl.errors import InputError
-from stsrgl.scene import UPLOAD
+from stsrgl.scene import SAVED, UPLOAD
 
 TABS = {"Gaps": preview.gap_charts, "Table": preview.table, "Sensors": preview.sensors}
 
 with page("Data", "Open your own file, check how it was read, and see where its gaps are."):
     uploaders.file_fields()
-    outcome = opened.outcome()
     with st.sidebar:
         picker.data_picker()
     with st.container():
         uploaders.open_files()
 
+    source, files = state.scene().source, state.visitor().files
+    outcome = files.outcome() if source == UPLOAD and files.readings else None
     if isinstance(outcome, InputError):
         decisions.refusal(outcome)
         decisions.all_options(None)
     else:
         dataset = state.dataset()
-        reading = outcome if state.scene().source == UPLOAD else None
         preview.overview(dataset)
-        views, side = st.columns([2, 1], gap="medium") if reading else (st.container(), None)
+        views, side = st.columns([2, 1], gap="medium") if outcome else (st.container(), None)
         with views:
             tabs = st.tabs(list(TABS), key="data.tab", on_change="rerun")
             for tab, panel in zip(tabs, TABS.values(), strict=True):
                 if tab.open:
                     with tab:
                         panel(dataset)
-        if reading and side:
+        if outcome and side:
             with side.container(border=True, gap="xsmall"):
                 st.markdown("**How it was read**")
-                decisions.decision_list(reading)
-            decisions.all_options(reading)
+                decisions.decision_list(outcome)
+            decisions.all_options(outcome)
+        if source == SAVED:
+            st.info("This is a saved run. Results shows its fills and checks, with no refit.")
+            for decision in state.opened_run().run.decisions:
+                st.caption(plain(decision))
         with st.sidebar:
             page_link("results", "Fill the gaps and download →")
             page_link("explore", "Explore the graphs →")

@@ -7,7 +7,8 @@ from stsrgl.dashboard.explore.controls import damage_section, method_section
 from stsrgl.dashboard.explore.notes import headline, notes
 from stsrgl.dashboard.live.runs import start_run
 from stsrgl.dashboard.live.view import show_run
-from stsrgl.dashboard.page import page, sentences
+from stsrgl.dashboard.notices import sentences
+from stsrgl.dashboard.page import page
 
 with page("Explore", heading=False):
     # The picture comes first, so that it does not wait for the controls to be drawn.
@@ -18,7 +19,6 @@ with page("Explore", heading=False):
         show_run(run)
         notes(run)
 
-    state.write_link()
     with st.sidebar:
         picker.data_picker()
         damage_section()

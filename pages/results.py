@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from stsrgl.dashboard import picker
-from stsrgl.dashboard.page import page, sentences
+from stsrgl.dashboard import picker, state
+from stsrgl.dashboard.data.uploaders import saved_run_field
+from stsrgl.dashboard.notices import sentences
+from stsrgl.dashboard.page import name_data, page
 from stsrgl.dashboard.results import controls, panels, work
 from stsrgl.dashboard.results.downloads import downloads
-from stsrgl.dashboard.results.source import run_opener
 
 TABS = {
     "Error": panels.errors,
@@ -16,13 +17,15 @@ TABS = {
     "Download": downloads,
 }
 
-with page("Results", "Your table as it is, with no added damage: can its fills be trusted?"):
+with page("Results", "Can the fills be trusted? Here the table is as it is, with no added damage."):
     with st.sidebar:
         picker.data_picker()
-        options = controls.export_options()
+        controls.export_fields()
         controls.settings_in_force()
-        run_opener()
+        saved_run_field()
 
+    name_data(state.dataset())
+    options = controls.export_options()
     if run := work.fitted_run():
         checks = work.start_checks(run, options)
         with st.container():

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import joblib
 import streamlit as st
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from stsrgl.dashboard.page import sentences
+from stsrgl.dashboard.notices import sentences
 from stsrgl.dashboard.pool import Computation, Pool, Progress, Status
 from stsrgl.dashboard.text import plain
 
@@ -19,9 +20,11 @@ _MOST_WORKERS = 4
 class Job:
     """One visitor's view of a task. Cancelling freezes the view, and leaves others' alone."""
 
-    def __init__(self, slot: str, key: Hashable, pool: Pool, task: Computation) -> None:
+    def __init__(
+        self, slot: str, key: Hashable, pool: Pool, submit: Callable[[], Computation]
+    ) -> None:
         self.slot, self.key = slot, key
-        self._pool, self._task = pool, task
+        self._pool, self._submit, self._task = pool, submit, submit()
         self._frozen: Progress | None = None
 
     @property
@@ -56,6 +59,10 @@ class Job:
             self._frozen = replace(now, status="cancelled") if now.active else now
             self._pool.release(self._task)
 
+    def start_over(self) -> None:
+        self.cancel()
+        self._task, self._frozen = self._submit(), None
+
 
 def start(
     slot: str,
@@ -76,8 +83,8 @@ def start(
     if old:
         old.cancel()
     pool = _pool()
-    task = pool.submit(work, (slot, key) if public else None)
-    job = _jobs()[slot] = Job(slot, key, pool, task)
+    submit = partial(pool.submit, work, (slot, key) if public else None)
+    job = _jobs()[slot] = Job(slot, key, pool, submit)
     return job
 
 
@@ -138,7 +145,9 @@ def _show_status(job: Job, describe: Callable[[Any], tuple[float | None, str]]) 
     elif now.status == "cancelled":
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption("Stopped before the end.")
-            st.button("Start over", key=f"discard {job.slot}", on_click=discard, args=(job.slot,))
+            if st.button("Start over", key=f"start over {job.slot}"):
+                job.start_over()
+                st.rerun()  # the whole page, since this is inside a fragment
     elif now.active:
         share, words = describe(now.items[-1]) if now.items else (0.0, "Starting")
         with st.container(horizontal=True, vertical_alignment="center"):

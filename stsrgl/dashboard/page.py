@@ -1,6 +1,5 @@
 """Navigation, and the set-up that every page shares."""
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,11 +7,12 @@ from typing import Any
 
 import streamlit as st
 
-from stsrgl.dashboard import state
-from stsrgl.dashboard.sources import NotDownloadedError
+from stsrgl.dashboard import address
+from stsrgl.dashboard.notices import sentences
 from stsrgl.dashboard.text import plain
+from stsrgl.data.dataset import Dataset
 from stsrgl.data.samples import app_folder
-from stsrgl.errors import InputError
+from stsrgl.phrases import counted
 
 # No icons: Streamlit would fetch a page's icon from Google, as the tab's picture.
 PAGES = {
@@ -36,37 +36,34 @@ def navigation() -> Any:
 
 
 @contextmanager
-def page(title: str, intro: str = "", *, heading: bool = True) -> Iterator[None]:
-    """Wrap a page script: set it up, follow a link's settings, and word any InputError."""
+def page(
+    title: str, intro: str = "", *, heading: bool = True, linked: bool = True
+) -> Iterator[None]:
+    """Wrap a page script: set it up, follow a link's settings, and word any InputError.
+
+    The address of a `linked` page holds the scene.
+    """
     st.set_page_config(f"{title} · STSRGL", Path(__file__).with_name("icon.svg"), layout="wide")
     if "navigated" not in st.session_state:
         # A fresh server runs a linked file in pages/ without app.py, until it has seen a menu.
         navigation()
         st.rerun()
-    st.session_state["run began"] = time.monotonic()
     st.html(_STYLE)
     if heading:
         st.title(title, anchor=False)
     if intro:
         st.caption(intro)
     with sentences():
-        state.follow_link(title, any_query=title == "Explore")
-        with st.container():
-            state.link_notice()
+        address.follow(title, any_query=linked)
+        if linked:
+            address.write()
         yield
 
 
-@contextmanager
-def sentences() -> Iterator[None]:
-    """Show bad input as a sentence, and carry on after the block."""
-    try:
-        yield
-    except NotDownloadedError as error:
-        st.info(plain(error), icon=":material/download:")
-    except InputError as error:
-        st.error(plain(error), icon=":material/error:")
-    except MemoryError:
-        st.error("There is not enough memory for this. Use fewer rows or sensors.")
+def name_data(dataset: Dataset) -> None:
+    steps, sensors = dataset.values.shape
+    size = f"{counted(sensors, 'sensor')} × {counted(steps, 'step')}"
+    st.markdown(f"**{plain(dataset.name)}** &ensp; :gray[{size}]")
 
 
 def page_link(name: str, label: str) -> None:
@@ -86,5 +83,4 @@ def _page(name: str) -> Any:
 
 
 def _go_home() -> None:
-    query = {key: st.query_params.get_all(key) for key in st.query_params}
-    st.switch_page(_page("explore"), query_params=query)
+    st.switch_page(_page("explore"), query_params=address.arriving_query())

@@ -1,6 +1,7 @@
 """Controls for the current scene, for any page's sidebar."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 import streamlit as st
@@ -21,7 +22,7 @@ def data_picker() -> None:
     bound(
         st.selectbox,
         scene.source,
-        key=f"scene.source{state.own_data_key()}",  # a new widget cannot report an old choice
+        key=f"scene.source{list(titles.values())}",  # the browser reports a choice by its title
         on_change=lambda source: state.change(source=source),
         label="Data",
         options=list(titles),
@@ -99,7 +100,7 @@ def _subset_controls() -> None:
     bound(
         st.multiselect,
         list(scene.sensors),
-        key="scene.sensors",
+        key=f"scene.sensors.{state.data_key(replace(scene, rows=None, sensors=()))}",
         on_change=lambda sensors: state.change(sensors=tuple(sensors)),
         label="Sensors",
         options=list(labels),

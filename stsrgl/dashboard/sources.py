@@ -5,6 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from stsrgl.dashboard.notices import NoDataError
 from stsrgl.data import epa
 from stsrgl.data.dataset import Dataset
 from stsrgl.data.samples import describe_folder, read_folder, sample_folders
@@ -13,11 +14,7 @@ from stsrgl.errors import InputError
 from stsrgl.scene import EPA, SYNTHETIC, Scene
 
 # A recipe, or a file and the time of its last change.
-Origin = Synthetic | tuple[Path, int]
-
-
-class NotDownloadedError(InputError):
-    """The chosen data is fetched only on request, and nobody has asked yet."""
+MadeFrom = Synthetic | tuple[Path, int]
 
 
 def public_sources() -> dict[str, str]:
@@ -26,14 +23,14 @@ def public_sources() -> dict[str, str]:
     return titles | {SYNTHETIC: "Synthetic, with known graphs", EPA: f"{epa.TITLE} (EPA)"}
 
 
-def origin(scene: Scene) -> Origin:
+def origin(scene: Scene) -> MadeFrom:
     """What a public table is made from."""
     if scene.source == SYNTHETIC:
         return scene.synthetic
     if scene.source == EPA:
         file = epa.cached_file()
         if not file.exists():
-            raise NotDownloadedError(f"{epa.TITLE} is not here yet. Press Download in the sidebar.")
+            raise NoDataError(f"{epa.TITLE} is not here yet. Press Download in the sidebar.")
     elif folder := sample_folders().get(scene.source):
         file = folder / "values.csv"
     else:
@@ -42,7 +39,7 @@ def origin(scene: Scene) -> Origin:
 
 
 @st.cache_resource(max_entries=8, show_spinner="Reading the data")
-def load(made_from: Origin) -> Dataset:
+def load(made_from: MadeFrom) -> Dataset:
     if isinstance(made_from, Synthetic):
         return generate(made_from)
     file = made_from[0]

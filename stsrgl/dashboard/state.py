@@ -1,4 +1,7 @@
-"""What one visitor has chosen and uploaded. All of it survives a page switch."""
+"""The one owner of what a visitor has chosen and brought, and the tables that follow from it.
+
+Inputs (`binding`), the address (`address`) and file fields only show this and report changes.
+"""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
@@ -6,90 +9,163 @@ from typing import Any, TypeVar
 from uuid import uuid4
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from stsrgl.dashboard import sources
-from stsrgl.dashboard.text import plain
-from stsrgl.dashboard.url import Query, from_query, to_query
+from stsrgl.dashboard import jobs, sources
+from stsrgl.dashboard.notices import NoDataError
+from stsrgl.dashboard.own_files import READING_SLOT, OpenedRun, OwnFiles
+from stsrgl.dashboard.url import Query
 from stsrgl.data.damage import Damaged
 from stsrgl.data.dataset import Dataset
+from stsrgl.data.reading import Reading
 from stsrgl.errors import InputError
-from stsrgl.result import Fit
+from stsrgl.export.results import ExportOptions
 from stsrgl.scene import NO_DAMAGE, SAVED, UPLOAD, Scene
+from stsrgl.storage import SavedRun
 
 T = TypeVar("T")
 
+_OWN = {UPLOAD: "Your file", SAVED: "Saved run"}
+_WHOLE: dict[str, Any] = {"rows": None, "sensors": (), "knocked_out": ()}
+_GONE = (
+    "{} is gone: files are kept only until the page is reloaded or closed. "
+    "Open it again on the Data page, or choose other data."
+)
 
-@dataclass(frozen=True, eq=False)
-class _Own:
-    dataset: Dataset
-    fit: Fit | None = None
-    token: str = field(default_factory=lambda: uuid4().hex)
+
+@dataclass
+class VisitorState:
+    scene: Scene = field(default_factory=Scene)
+    last_public: Scene = field(default_factory=Scene)  # what closing one's own data goes back to
+    files: OwnFiles = field(default_factory=OwnFiles)
+    opened_run: OpenedRun | None = None
+    exports: dict[str, dict[str, Any]] = field(default_factory=dict)  # as typed, by source
+    choices: Query = field(default_factory=dict)  # a page's own, as its address spells them
+
+    # How far the server and the browser's history have followed each other.
+    session: str = field(default_factory=lambda: uuid4().hex)
+    page: str = ""
+    moves: int = 0
+    visits: int = 0
+    link_notice: tuple[Scene, str] | None = None
+
+
+def visitor() -> VisitorState:
+    if "visitor" not in st.session_state:
+        st.session_state["visitor"] = VisitorState()
+    return st.session_state["visitor"]
 
 
 def scene() -> Scene:
     """The current data, damage and settings."""
-    if "scene" not in st.session_state:
-        st.session_state["scene"] = Scene()
-    return st.session_state["scene"]
+    return visitor().scene
+
+
+def show(new: Scene) -> None:
+    """Make a scene current as it is."""
+    me = visitor()
+    me.scene, me.last_public = new, new if new.public else me.last_public
 
 
 def change(**fields: Any) -> None:
-    """Set fields of the current scene. Other data clears what referred to rows and sensors."""
-    old = scene()
-    new = replace(old, **fields)
+    """The visitor's move. Other data leaves behind whatever belonged to the old."""
+    me = visitor()
+    old, new = me.scene, replace(me.scene, **fields)
     if (new.source, new.synthetic) != (old.source, old.synthetic):
-        new = replace(replace(new, rows=None, sensors=(), knocked_out=()), **fields)
+        new = replace(old, **_WHOLE)
+        if old.source == SAVED:
+            new = replace(new, damage=me.last_public.damage, settings=Scene().settings)
+        if fields.get("source") == SAVED and me.opened_run:
+            new = _scene_of(me.opened_run.run)
+        new = replace(new, **fields)
     elif new.rows != old.rows:
         new = replace(new, knocked_out=())
-    st.session_state["scene"] = new
+    me.moves += 1
+    show(new)
+
+
+def choose(key: str, texts: list[str] | None) -> None:
+    """Set one of a page's own choices. None is its default."""
+    me = visitor()
+    others = {name: each for name, each in me.choices.items() if name != key}
+    me.choices, me.moves = others | ({key: texts} if texts else {}), me.moves + 1
+
+
+def open_files(files: OwnFiles, *, another_table: bool = False) -> None:
+    """Make these files the current data, whether or not they can be read. None closes them."""
+    me = visitor()
+    me.files = files
+    if another_table:
+        me.exports.pop(UPLOAD, None)
+    if files.readings:
+        change(source=UPLOAD, **_WHOLE)
+    elif me.scene.source == UPLOAD:
+        change(source=me.last_public.source)
+    jobs.discard(READING_SLOT)
+
+
+def open_run(file_name: str, run: SavedRun) -> None:
+    """Make a saved run current: its table, undamaged, with its settings and export options."""
+    me, options = visitor(), ExportOptions().replace(**run.options)
+    me.opened_run, me.exports[SAVED] = OpenedRun(file_name, run), options.to_dict()
+    me.moves += 1
+    show(_scene_of(run))
+
+
+def _scene_of(run: SavedRun) -> Scene:
+    return Scene(SAVED, damage=NO_DAMAGE, settings=run.fit.requested)
+
+
+def saved_run(of: Scene | None = None) -> SavedRun | None:
+    """The opened run, while the scene still has its whole table and its settings."""
+    of, opened = of or scene(), visitor().opened_run
+    undamaged = replace(of, damage=NO_DAMAGE, knocked_out=(), synthetic=Scene().synthetic)
+    return opened.run if opened and undamaged == _scene_of(opened.run) else None
 
 
 def source_titles() -> dict[str, str]:
     """What this visitor can choose from, by name. Titles are not yet escaped."""
-    kinds = {UPLOAD: "Your file", SAVED: "Saved run"}
-    own = {name: f"{kinds[name]}: {each.dataset.name}" for name, each in _own().items()}
-    return own | sources.public_sources()
+    me, names = visitor(), {}
+    if not me.scene.public:
+        names[me.scene.source] = "gone"
+    if me.files.readings:
+        names[UPLOAD] = me.files.name
+    if me.opened_run:
+        names[SAVED] = me.opened_run.run.dataset.name
+    return {own: f"{_OWN[own]}: {name}" for own, name in names.items()} | sources.public_sources()
 
 
-def own_data_key() -> str:
-    """Changes whenever the visitor brings a table or a run."""
-    return "".join(each.token for each in _own().values())
+def reading() -> Reading:
+    """How the visitor's files were read."""
+    files = visitor().files
+    if not files.readings:
+        raise NoDataError(_GONE.format("Your uploaded file"))
+    outcome = files.outcome()
+    if isinstance(outcome, InputError):
+        cause = getattr(outcome, "cause", outcome)
+        raise NoDataError(f"Your file has not been read. {cause} Settle this on the Data page.")
+    return outcome
 
 
-def set_upload(dataset: Dataset) -> None:
-    """Keep the visitor's own table and make it the current data. Call it once per new table."""
-    _own()[UPLOAD] = _Own(sources.in_one_block(dataset))
-    change(source=UPLOAD, rows=None, sensors=(), knocked_out=())
-
-
-def upload() -> Dataset | None:
-    return _own()[UPLOAD].dataset if UPLOAD in _own() else None
-
-
-def open_run(fit: Fit, dataset: Dataset) -> None:
-    """Make a saved run current: its table, undamaged, with its settings."""
-    _own()[SAVED] = _Own(dataset, fit)
-    st.session_state["scene"] = Scene(SAVED, damage=NO_DAMAGE, settings=fit.settings)
-
-
-def saved_run(of: Scene | None = None) -> Fit | None:
-    """The opened run, while the scene still has its whole table and its settings."""
-    of = of or scene()
-    fit = _own()[SAVED].fit if of.source == SAVED else None
-    return fit if fit and (of.rows, of.sensors, of.settings) == (None, (), fit.settings) else None
+def opened_run() -> OpenedRun:
+    if opened := visitor().opened_run:
+        return opened
+    raise NoDataError(_GONE.format("Your saved run"))
 
 
 def whole_dataset(of: Scene | None = None) -> Dataset:
     """The source, before any choice of rows and sensors."""
     of = of or scene()
-    return sources.load(sources.origin(of)) if of.public else _own()[of.source].dataset
+    if of.public:
+        return sources.load(sources.origin(of))
+    return reading().dataset if of.source == UPLOAD else opened_run().run.dataset
 
 
 def data_key(of: Scene | None = None) -> Hashable:
     """Equal exactly when `dataset` is the same table."""
     of = of or scene()
-    return sources.origin(of) if of.public else _own()[of.source].token, of.rows, of.sensors
+    if of.public:
+        return sources.origin(of), of.rows, of.sensors
+    return (visitor().files if of.source == UPLOAD else opened_run()).token, of.rows, of.sensors
 
 
 def damaged_key(of: Scene | None = None) -> Hashable:
@@ -119,48 +195,3 @@ def remembered(slot: str, key: Hashable, build: Callable[[], T]) -> T:
     if slot not in kept or kept[slot][0] != key:
         kept[slot] = key, build()
     return kept[slot][1]
-
-
-def follow_link(page: str, any_query: bool) -> None:
-    """Take the scene from the URL on arriving at a page, and on going back or forward.
-
-    At other times the browser's URL may lag behind the scene, and following it would undo a move.
-    """
-    query, context = _query(), get_script_run_ctx()
-    arrived = page != st.session_state.get("page") or (context and context.is_history_navigation)
-    st.session_state["page"] = page
-    if not (arrived and query and (any_query or "data" in query)):
-        return
-    linked, notices = from_query(query, source_titles())
-    if linked.rows or linked.sensors:
-        try:
-            dataset(linked)
-        except InputError as error:
-            linked = replace(linked, rows=None, sensors=())
-            notices.append(str(error)[:300])
-    st.session_state["scene"] = linked
-    if notices:
-        st.session_state["link notice"] = linked, plain(" ".join(notices[:5]))
-
-
-def link_notice() -> None:
-    """Say what a link asked for in vain, until the visitor changes something."""
-    about, notice = st.session_state.get("link notice", (None, ""))
-    if about == scene():
-        st.warning(f"Part of this link was ignored. {notice}", icon=":material/link_off:")
-
-
-def write_link() -> None:
-    """Make the URL reproduce the current scene."""
-    query = to_query(scene())
-    if query != _query() or query != st.session_state.get("link"):
-        st.query_params.from_dict(query)
-        st.session_state["link"] = query
-
-
-def _query() -> Query:
-    return {key: st.query_params.get_all(key) for key in st.query_params}
-
-
-def _own() -> dict[str, _Own]:
-    return st.session_state.setdefault("own data", {})

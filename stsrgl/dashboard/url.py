@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from stsrgl.api import configure
+from stsrgl.data.dataset import Dataset
 from stsrgl.errors import InputError
 from stsrgl.scene import SYNTHETIC, Scene
 from stsrgl.settings import Declared, Setting, Value
@@ -35,6 +36,8 @@ def to_query(scene: Scene) -> Query:
 def from_query(query: Mapping[str, list[str]], sources: Collection[str]) -> tuple[Scene, list[str]]:
     """The scene that a link asks for, and a sentence for each part that was ignored."""
     scene, notices = Scene(), []
+    if len(query.get("out", ())) > MOST_KNOCKED_OUT:
+        notices.append(f"A link can knock out {MOST_KNOCKED_OUT} stretches at most.")
     for key in sorted(query, key=lambda key: key != "method"):
         try:
             scene = _with(scene, key, query[key], sources)
@@ -43,10 +46,33 @@ def from_query(query: Mapping[str, list[str]], sources: Collection[str]) -> tupl
     return scene, notices
 
 
+def within(scene: Scene, whole: Dataset) -> tuple[Scene, list[str]]:
+    """The scene without what its table does not have, and a sentence for each such part."""
+    notices = []
+    try:
+        values = scene.subset(whole).values
+    except InputError as error:
+        scene, values = replace(scene, rows=None, sensors=()), whole.values
+        notices.append(str(error)[:300])
+    names, stretches = set(map(str, values.columns)), []
+    for name, first, stop in scene.knocked_out:
+        if name not in names:
+            notices.append(f"There is no sensor {name[:60]!r} to knock out.")
+        elif stop > len(values):
+            notices.append(f"Rows {first}-{stop} cannot be knocked out: there are {len(values)}.")
+        else:
+            stretches.append((name, first, stop))
+    return replace(scene, knocked_out=tuple(stretches)), notices
+
+
+def as_text(value: Value) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
 def _differences(group: Declared, default: Declared, prefix: str) -> Query:
     values = {name: getattr(group, name) for name in group.declarations()}
     return {
-        prefix + name: [str(value).lower() if isinstance(value, bool) else str(value)]
+        prefix + name: [as_text(value)]
         for name, value in values.items()
         if value != getattr(default, name)
     }
@@ -85,10 +111,10 @@ def _set(group: Group, name: str, text: str) -> Group:
     declared = group.declarations()
     if name not in declared:
         raise InputError(f"There is no setting {name!r}.")
-    return group.replace(**{name: _affordable(declared[name], text)})
+    return group.replace(**{name: parse_setting(declared[name], text)})
 
 
-def _affordable(setting: Setting, text: str) -> Value:
+def parse_setting(setting: Setting, text: str) -> Value:
     """Counts decide how long a run takes, so a link may ask for no more than the slider offers."""
     value, most = setting.parse(text), setting.slider_range[1]
     if setting.kind is int and setting.name != "seed" and isinstance(value, int) and value > most:

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from stsrgl.dashboard.binding import bound
-from stsrgl.dashboard.page import sentences
+from stsrgl.dashboard.notices import sentences
 from stsrgl.figures.theme import CONFIG
 from stsrgl.settings import Declared, Setting, Value
 

@@ -68,3 +68,12 @@ def gap_lengths(table: pd.DataFrame) -> Array:
 def too_long(table: pd.DataFrame, max_gap: int | None) -> Array:
     """(T, n) True throughout every gap of more than `max_gap` steps; None allows any length."""
     return np.zeros(table.shape, bool) if max_gap is None else gap_lengths(table) > max_gap
+
+
+def falls_apart(values: pd.DataFrame) -> bool:
+    """Whether some sensors have all ended before any of the others begins."""
+    seen = values.notna().to_numpy()
+    seen = seen[:, seen.any(axis=0)]
+    first, last = seen.argmax(axis=0), len(seen) - 1 - seen[::-1].argmax(axis=0)
+    order = first.argsort()
+    return bool((first[order][1:] > np.maximum.accumulate(last[order])[:-1]).any())

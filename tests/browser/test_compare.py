@@ -51,11 +51,15 @@ def test_a_stopped_sweep_keeps_its_curves_and_rows(page, server):
     page.get_by_role("button", name="Run sweep").click()
     progress = page.get_by_text(re.compile(r"of \d00 results")).inner_text()
     expect(page.get_by_text("Error, lower is better")).to_be_visible()
-    page.get_by_role("button", name="Stop", exact=True).click()
+    page.get_by_test_id("stMain").get_by_role("button", name="Stop", exact=True).click()
     expect(page.get_by_text("Stopped before the end.")).to_be_visible()
     expect(page.get_by_text("Error, lower is better")).to_be_visible()
     rows = downloaded(page)
     assert 0 < rows["mae"].count() == len(rows) < int(progress.split()[-2])
+
+    page.get_by_role("button", name="Start over").click()
+    expect(page.get_by_role("button", name="Stop", exact=True)).to_be_visible()
+    expect(page.get_by_text("Error, lower is better")).to_be_visible()
 
 
 def test_a_refused_edge_list_is_not_replaced_by_another_graph(page, server):
@@ -75,3 +79,33 @@ def test_a_refused_edge_list_is_not_replaced_by_another_graph(page, server):
     upload(",source,target\n0,s1,s2\n1,s2,s3\n")
     expect(page.get_by_text("Read 2 edges between 3 sensors")).to_be_visible()
     expect(verdict).to_be_visible()
+
+
+def test_a_stopped_comparison_starts_over(page, server):
+    page.goto(f"{server}/compare?data=synthetic&graph.sensors=100&graph.steps=2000")
+    stop = page.get_by_test_id("stMain").get_by_role("button", name="Stop", exact=True)
+    stop.click()
+    page.get_by_role("button", name="Start over").click()
+    expect(stop).to_be_visible()
+    expect(page.get_by_text("Stopped before the end.")).to_have_count(0)
+
+
+def test_the_choices_survive_a_reload(page, server):
+    page.goto(server + SMALL + "&compare.methods.undirected=cgl&compare.methods.undirected=magic")
+    choose(page, "Undirected graph")
+    expect(page.get_by_role("alert")).to_contain_text("cannot include 'magic'")
+    page.get_by_text("Tuning, settings and equations").click()
+    page.get_by_text("Set by hand").click()
+    expect(page).to_have_url(re.compile("by_hand"))
+    page.get_by_role("tabpanel").get_by_role("slider").first.press("End")
+    expect(page).to_have_url(re.compile(r"compare\.cgl\."))
+    choose(page, "Sweep")
+    page.get_by_role("spinbutton", name="Seeds").fill("1")
+    page.keyboard.press("Enter")
+    expect(page).to_have_url(re.compile("seeds=1"))
+
+    page.reload()
+    expect(page.get_by_role("spinbutton", name="Seeds")).to_have_value("1")
+    expect(page.get_by_role("radio", name="Undirected graph")).to_be_checked()
+    choose(page, "Side by side")
+    expect(page.get_by_text("Closest to the known graph: CGL")).to_be_visible()

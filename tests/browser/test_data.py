@@ -45,7 +45,8 @@ def test_a_file_is_asked_about_corrected_and_kept_across_pages(page, server):
     expect(page.locator("b", has_text="x")).to_have_count(0)
 
     switch_away_and_back(page)
-    expect(page.get_by_text("mine.csv, with coordinates from places.csv")).to_be_visible()
+    expect(page.get_by_role("button", name="mine.csv")).to_be_visible()
+    expect(page.get_by_role("button", name="coordinates from places.csv")).to_be_visible()
     expect(page.get_by_text("Missing: 2 cells")).to_be_visible()
 
 
@@ -54,5 +55,5 @@ def test_a_faulty_file_gets_a_sentence_and_can_be_closed(page, server):
     give(page, 0, "cut.csv", "time,a,b\n2021-03-01,1,2\n2021-03-02,3,4\n2021-03-03,5")
     expect(page.get_by_text("cut short in the middle of row 4")).to_be_visible()
     switch_away_and_back(page)
-    page.get_by_test_id("stMain").get_by_role("button", name="Close").click()
+    page.get_by_test_id("stMain").get_by_role("button", name="Close", exact=True).click()
     expect(page.get_by_text("53 sensors × 365 time steps")).to_be_visible()

@@ -118,6 +118,26 @@ def test_a_dragged_stretch_is_knocked_out_filled_and_restored(page, server):
     assert len(explore.series("fill")) == fills
 
 
+def test_a_knock_out_holds_the_chosen_settings_and_restore_ends_its_explanation(page, server):
+    explore = Explore(page, server + "/?data=pm10_germany_2003&rows=0-100&damage.sampling_rate=1")
+    sliders = page.get_by_test_id("stSidebar").get_by_role("slider")
+    expect(page.get_by_role("slider", name="Noise σ")).not_to_have_attribute(
+        "aria-valuetext", "auto"
+    )
+    read = "all => all.map((each) => each.ariaValueText)"
+    chosen, arrows = sliders.evaluate_all(read), explore.score("arrows")
+    real_gaps = set(explore.series("fill", "x"))
+    explore.refit(lambda: explore.drag("series", 0.2, 0.8))
+    assert sliders.evaluate_all(read) == chosen
+    assert explore.score("arrows") == pytest.approx(arrows, rel=0.2)
+
+    knocked = [at for at, x in enumerate(explore.series("fill", "x")) if x not in real_gaps]
+    explore.click_point("series", knocked[5], "fill")
+    expect(explore.part("seriesNote")).to_contain_text("leaned most on")
+    explore.refit(lambda: explore.click("Restore"))
+    expect(explore.part("seriesNote")).to_contain_text("Click a blue fill")
+
+
 def test_the_field_plays_over_time_and_views_do_not_refit(page, server):
     explore = Explore(page, server + QUICK)
     run = explore.live.get_attribute("data-run")

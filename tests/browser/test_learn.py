@@ -4,6 +4,7 @@ from itertools import combinations
 import pytest
 from playwright.sync_api import expect
 
+from benchmarks.serving import serve
 from tests.browser.explore_page import SETTLED
 
 pytestmark = pytest.mark.browser
@@ -125,3 +126,36 @@ def test_station_names_stay_apart_in_the_view_that_a_lesson_links_to(page, serve
     assert len(boxes) >= 10
     for one, other in combinations(boxes, 2):
         assert any(one[end + 2] <= other[end] or other[end + 2] <= one[end] for end in (0, 1))
+
+
+ENDLESS_THE_FIRST_TIME = """
+import time
+
+import streamlit as st
+
+from stsrgl.dashboard.learn.two_columns import TwoColumns
+
+attempts = st.session_state.setdefault("attempts", [])
+
+
+def experiment():
+    attempts.append(None)
+    while len(attempts) == 1:
+        time.sleep(0.05)
+        yield 0.5
+    return f"Finished at attempt {len(attempts)}"
+
+
+board = TwoColumns.draw("A lesson")
+board.report(board.result(experiment) or "No result")
+"""
+
+
+def test_a_stopped_experiment_starts_over(page, tmp_path):
+    (tmp_path / "lesson.py").write_text(ENDLESS_THE_FIRST_TIME)
+    with serve(tmp_path / "lesson.py") as server:
+        page.goto(server.url)
+        page.get_by_test_id("stMain").get_by_role("button", name="Stop", exact=True).click()
+        page.get_by_role("button", name="Start over").click()
+        expect(findings(page)).to_have_text("Finished at attempt 2")
+        page.close()

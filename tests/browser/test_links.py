@@ -43,3 +43,63 @@ def test_the_scene_survives_a_visit_to_another_page(page, server):
     explore.settle()
     assert explore.score("mae") == error
     expect(page).to_have_url(re.compile(r"sampling_rate=0\.79"))
+
+
+@pytest.mark.parametrize("apart_ms", [0, 400])
+def test_going_back_quickly_invents_no_setting_and_keeps_forward(page, server, apart_ms):
+    explore = Explore(page, f"{server}/{SMALL}")
+    seen = []
+    for move in (
+        lambda: explore.drag("series", 0.3, 0.6),
+        lambda: explore.click("Restore"),
+        lambda: page.get_by_role("slider", name="Arrow penalty").press("ArrowRight"),
+        lambda: page.get_by_role("slider", name="Edge penalty").press("ArrowRight"),
+    ):
+        before = page.url
+        explore.refit(move)
+        expect(page).not_to_have_url(before)
+        seen.append((page.url, explore.live.get_attribute("data-run")))
+
+    for _ in range(3):
+        page.go_back()
+        page.wait_for_timeout(apart_ms)  # the visitor's pace; the checks wait on conditions
+    for place, (url, run) in enumerate(seen):
+        if place:
+            page.go_forward()
+        expect(explore.live).to_have_attribute("data-run", run)
+        explore.settle()
+        assert page.url == url
+
+
+def test_a_slider_can_go_straight_back_to_the_value_that_back_undid(page, server):
+    explore = Explore(page, f"{server}/{SMALL}")
+    slider = page.get_by_role("slider", name="Arrow penalty")
+    first = slider.get_attribute("aria-valuetext")
+    explore.slide("Arrow penalty", "ArrowRight")
+    expect(page).to_have_url(re.compile("alpha1=30"))
+    page.go_back()
+    expect(slider).to_have_attribute("aria-valuetext", first)
+    slider.press("ArrowRight")
+    expect(page).to_have_url(re.compile("alpha1=30"))
+    explore.settle()
+    expect(slider).to_have_attribute("aria-valuetext", "30")
+
+
+def test_back_crosses_pages_and_each_address_has_the_scene(page, server):
+    explore = Explore(page, f"{server}/{SMALL}")
+    first, error = page.url, explore.score("mae")
+    explore.slide("Sampling rate", "Home")
+    page.get_by_role("link", name="Data", exact=True).click()
+    expect(page).to_have_url(re.compile(r"/data\?data=synthetic.*sampling_rate"))
+    page.go_back()
+    explore.settle()
+    explore.refit(page.go_back)
+    assert (page.url, explore.score("mae")) == (first, error)
+
+
+def test_a_knock_out_that_the_table_does_not_have_gets_a_notice(page, server):
+    link = "?data=pm10_germany_2003&rows=0-60&method=interpolation"
+    Explore(page, f"{server}/{link}&out=nobody~0-5&out=DESH001~70-90&out=DESH001~5-9")
+    for said in ("no sensor 'nobody'", "Rows 70-90"):
+        expect(page.get_by_role("alert")).to_contain_text(said)
+    expect(page).to_have_url(re.compile(r"rows=0-60&out=DESH001(~|%7E)5-9&method"))

@@ -80,7 +80,7 @@ def test_an_epa_download_is_filled_exported_and_opened_again(
     expect(page.get_by_text("Do the intervals hold?")).to_be_visible()
 
     for label, value in (("Limit", "15"), ("Longest gap to fill", "10")):
-        page.get_by_role("spinbutton", name=label, exact=True).fill(value)
+        page.get_by_role("textbox", name=label, exact=True).fill(value)
         page.keyboard.press("Enter")
     expect(page.get_by_text("gaps longer than 10 steps")).to_be_visible()
     expect(open_tab(page, "Means and limits").get_by_text("Days over 15")).to_be_visible()
@@ -110,7 +110,7 @@ def test_an_epa_download_is_filled_exported_and_opened_again(
     expect(later.get_by_text(VERDICT)).to_have_text(page.get_by_text(VERDICT).inner_text())
     open_tab(later, "Download")
     again = pd.read_csv(download(later, "Filled table (.csv)", tmp_path), index_col="time")
-    pd.testing.assert_frame_equal(again.where(filled.notna()), filled, check_dtype=False)
+    pd.testing.assert_frame_equal(again, filled, check_dtype=False)
 
 
 def test_a_damaged_saved_run_gets_a_sentence(server, page, tmp_path):

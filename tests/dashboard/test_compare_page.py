@@ -1,6 +1,7 @@
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from stsrgl.dashboard.state import VisitorState
 from stsrgl.data.samples import app_folder
 from stsrgl.data.synthetic import Synthetic
 from stsrgl.scene import NO_DAMAGE, Scene
@@ -8,9 +9,9 @@ from stsrgl.scene import NO_DAMAGE, Scene
 
 def opened(scene, task, methods, view="Side by side"):
     app = AppTest.from_file(app_folder() / "pages" / "compare.py", default_timeout=60)
-    chosen = {"compare.task": task, f"compare.methods.{task}": methods, "compare.view": view}
-    for key, value in {"navigated": True, "scene": scene, **chosen}.items():
-        app.session_state[key] = value
+    chosen = {"compare.task": [task], f"compare.methods.{task}": methods, "compare.view": [view]}
+    app.session_state["navigated"] = True
+    app.session_state["visitor"] = VisitorState(scene, choices=chosen)
     return settled(app)
 
 
@@ -31,8 +32,8 @@ def test_a_method_that_fails_shows_its_reason_beside_the_others_scores():
 def test_changing_one_method_by_hand_does_not_refit_the_others():
     app = opened(Scene("synthetic", Synthetic(sensors=9, steps=60)), "undirected", ["cgl", "ngl"])
     before = app.dataframe[0].value.set_index("method")
-    app.toggle("compare.by hand.cgl").set_value(True)
-    settled(app).select_slider("compare.settings.cgl.alpha").set_value(0.7)
+    app.toggle("compare.by_hand.cgl").set_value(True)
+    settled(app).select_slider("compare.cgl.alpha").set_value(0.7)
     after = settled(app).dataframe[0].value.set_index("method")
     assert after.loc["CGL", "settings"] == "alpha=0.7"
     assert after.loc["NGL", "seconds"] == before.loc["NGL", "seconds"]
@@ -48,7 +49,7 @@ def test_undamaged_data_says_why_fills_have_no_score():
 )
 def test_a_sweep_runs_or_says_why_not(parameter, message):
     app = opened(Scene("pm10_germany_2003", rows=(0, 70)), "fill", ["interpolation"], "Sweep")
-    app.selectbox("compare.parameter").set_value(parameter).run()
+    app.selectbox("compare.vary").set_value(parameter).run()
     next(button for button in app.button if button.label == "Run sweep").click().run()
     if message:
         assert message in app.error[0].value

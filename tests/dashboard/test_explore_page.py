@@ -4,7 +4,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 import stsrgl
-from stsrgl.dashboard import binding, jobs
+from stsrgl.dashboard import jobs
 from stsrgl.data.dataset import Dataset
 from stsrgl.data.samples import app_folder
 from stsrgl.scene import NO_DAMAGE
@@ -28,6 +28,10 @@ def explore(**query):
     return app
 
 
+def slider(sliders, label):
+    return next(each for each in sliders if each.label.startswith(label))
+
+
 def film(app, slot):
     return app.session_state["jobs"][f"explore.{slot}"].latest
 
@@ -38,9 +42,17 @@ def own_data_script(dataset, fit):
     from stsrgl.dashboard import state
     from stsrgl.dashboard.live.runs import start_run
     from stsrgl.dashboard.live.view import show_run
+    from stsrgl.dashboard.own_files import OwnFiles
+    from stsrgl.data.reading import Reading, Upload
+    from stsrgl.storage import SavedRun
 
-    if "scene" not in st.session_state:
-        state.open_run(fit, dataset) if fit else state.set_upload(dataset)
+    if "visitor" not in st.session_state:
+        if fit:
+            state.open_run("mine.stsrgl", SavedRun.of(fit, dataset))
+        else:
+            files = OwnFiles((Upload(dataset.name, b""),))
+            files._outcome = Reading(dataset, (), files.options)
+            state.open_files(files)
     run = start_run(state.scene(), "view")
     show_run(run)
     st.session_state["fit"] = run.fit
@@ -55,13 +67,21 @@ def test_a_fixed_value_goes_on_top_of_the_methods_own_choices():
     app = settled(explore(**SMALL, alpha1="30"))
     chosen = film(app, "choose").fit.settings
     assert film(app, "fit").fit.settings == chosen.replace(alpha1=30)
-    assert app.select_slider(key="scene.em.noise").value == chosen.noise
+    assert slider(app.select_slider, "Noise").value == chosen.noise
+
+
+def test_a_knock_out_is_fitted_at_the_settings_chosen_without_it():
+    link = {"data": "pm10_germany_2003", "rows": "0-60", "sensor": ["DESH001", "DENI063"]}
+    whole = film(settled(explore(**link)), "choose").fit
+    knocked = film(settled(explore(**link, out="DESH001~5-50")), "fit").fit
+    assert knocked.settings == whole.settings
+    assert knocked.table["DESH001"].iloc[5:50].isna().all()
 
 
 def test_a_moved_slider_gets_an_answer_after_the_choosing_was_stopped():
     app = explore(**SMALL, **{"graph.seed": "5"}).run()
     app.session_state["jobs"]["explore.choose"].cancel()
-    app.select_slider(key="scene.em.alpha0").set_value(20.0)
+    slider(app.select_slider, "Edge penalty").set_value(20.0)
     assert film(settled(app), "fit").fit.settings.alpha0 == 20
 
 
@@ -83,7 +103,7 @@ def test_an_opened_run_is_shown_without_refitting():
     fit = stsrgl.fit(values)
     app = shown_for(values, fit)
     assert app.session_state["fit"] is fit
-    assert app.session_state["scene"].damage == NO_DAMAGE
+    assert app.session_state["visitor"].scene.damage == NO_DAMAGE
 
 
 @pytest.mark.parametrize(
@@ -102,14 +122,15 @@ def test_an_awkward_table_is_drawn_without_an_error(values):
     assert app.session_state["fit"].filled.shape == values.shape
 
 
-def test_a_value_that_the_server_has_just_replaced_is_not_taken_for_a_move(monkeypatch):
-    monkeypatch.setattr(binding, "_APPLIED_WITHIN_SECONDS", 1e9)
+def test_a_value_that_the_server_sets_gets_a_new_input_on_which_every_move_counts():
     app = settled(explore(**SMALL, method="bsum", max_iter="3"))
+    old = slider(app.slider, "Iteration limit").id
     next(button for button in app.button if button.label == "Reset the settings").click().run()
-    for sent, kept in ((3, 200), (4, 4), (3, 3)):
-        app.slider(key="scene.bsum.max_iter").set_value(sent).run()
-        assert app.session_state["scene"].settings.max_iter == kept
-        assert app.slider(key="scene.bsum.max_iter").value == kept
+    assert slider(app.slider, "Iteration limit").value == 200
+    assert slider(app.slider, "Iteration limit").id != old
+    for sent in (3, 4, 3):
+        slider(app.slider, "Iteration limit").set_value(sent).run()
+        assert app.session_state["visitor"].scene.settings.max_iter == sent
 
 
 def test_a_method_can_be_given_a_columns_name():

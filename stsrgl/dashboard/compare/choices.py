@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import streamlit as st
 
-from stsrgl.dashboard import state, widgets
+from stsrgl.dashboard import state
+from stsrgl.dashboard.compare import linked
 from stsrgl.dashboard.compare.known_graph import KnownGraph
 from stsrgl.dashboard.method_card import method_card
 from stsrgl.dashboard.text import plain
@@ -35,7 +36,15 @@ class Plan:
 
 
 def task() -> str:
-    return widgets.choice("Task", "compare.task", TASKS, format_func=lambda name: TASKS[name].title)
+    return linked.one_of(
+        st.segmented_control,
+        "Task",
+        "task",
+        "fill",
+        options=list(TASKS),
+        required=True,
+        format_func=lambda name: TASKS[name].title,
+    )
 
 
 def plan(task: str, known: KnownGraph) -> Plan:
@@ -44,18 +53,17 @@ def plan(task: str, known: KnownGraph) -> Plan:
     redrawn = scene.source == SYNTHETIC and not (scene.rows or scene.sensors or known.upload)
     source = scene.synthetic if redrawn else known.dataset
     scenario = replace(scene.scenario(known.dataset), source=source, give_graph=known.given)
-    names = st.multiselect(
+    names = linked.several(
         "Methods",
-        [name for name, method in METHODS.items() if TASKS[task].output in method.outputs],
+        f"methods.{task}",
         list(dict.fromkeys(name for name in _OPENING[task] if name in METHODS)),
+        [name for name, method in METHODS.items() if TASKS[task].output in method.outputs],
         format_func=lambda name: METHODS[name].title,
-        key=f"compare.methods.{task}",
-        persist_state="session",
     )
     if not names:
         raise InputError("Choose at least one method.")
     with st.expander("Tuning, settings and equations"):
-        tune = st.toggle("Tune every method", True, key="compare.tune", persist_state="session")
+        tune = linked.switch("Tune every method", "tune", True)
         st.caption(_tuning_rule(task, redrawn) if tune else "Each method runs at its defaults.")
         entries = []
         for name, tab in zip(names, st.tabs([plain(METHODS[n].title) for n in names]), strict=True):
@@ -88,12 +96,13 @@ def _tuning_rule(task: str, synthetic: bool) -> str:
 def _entry(method: Method, tune: bool) -> Entry:
     method_card(method)
     with st.container(width=560):
-        key = f"compare.by hand.{method.name}"
-        if st.toggle("Set by hand", key=key, persist_state="session"):
-            edited = widgets.edit(f"compare.settings.{method.name}", method.defaults)
-            fixed = {name: getattr(edited, name) for name in edited.declarations()}
-            return Entry(method.name, fixed, tune=False)
         declared = method.defaults.declarations()
+        if linked.switch("Set by hand", f"by_hand.{method.name}"):
+            fixed = {
+                name: linked.declared(f"{method.name}.{name}", each, getattr(method.defaults, name))
+                for name, each in declared.items()
+            }
+            return Entry(method.name, fixed, tune=False)
         grid = [f"{declared[n].label} {', '.join(map(str, at))}" for n, at in method.tuning.items()]
         if grid:
             st.caption(plain(f"Grid: {'; '.join(grid)}."))

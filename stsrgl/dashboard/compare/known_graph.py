@@ -7,6 +7,7 @@ from uuid import uuid4
 import streamlit as st
 
 from stsrgl.dashboard import state
+from stsrgl.dashboard.compare import linked
 from stsrgl.dashboard.text import plain
 from stsrgl.data.dataset import Dataset
 from stsrgl.data.reading import Upload
@@ -49,11 +50,10 @@ def controls(task: str) -> KnownGraph:
                 raise InputError(f"{file.name} was refused. {error} {_WAY_OUT}") from error
             token = identity
             st.caption(plain(said + " Graphs are scored against this list." * (task != "fill")))
-        given = task == "fill" and st.toggle(
+        given = task == "fill" and linked.switch(
             "Give it to the methods that take a graph",
+            "give",
             disabled=dataset.laplacian is None,
-            key="compare.give",
-            persist_state="session",
             help="Otherwise they learn one from the damaged data. For synthetic data with no "
             "upload, this gives them the true graph.",
         )

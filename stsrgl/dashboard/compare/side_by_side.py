@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from stsrgl.dashboard import jobs, state, widgets
+from stsrgl.dashboard.compare import linked
 from stsrgl.dashboard.compare.choices import Plan
 from stsrgl.dashboard.compare.tally import Tally, download, show_failures, show_scores, tallies
 from stsrgl.dashboard.text import number, plain
@@ -104,7 +105,8 @@ def _graphs(fits: dict[str, Fit], plan: Plan) -> None:
     matrices = {} if known is None else {"Known graph": known}
     matrices |= {label: getattr(fit, output) for label, fit in fits.items()}
     left, right = st.columns(2, vertical_alignment="bottom")
-    heat = right.toggle("Heat maps", key="compare.heat", persist_state="session")
+    with right:
+        heat = linked.switch("Heat maps", "heat")
     per_node = left.slider("Strongest links drawn per node", 1, 10, 2, disabled=heat)
     draw: Callable = partial(graphs.matrix_figure, laplacian=output == "laplacian")
     if not heat:

@@ -5,9 +5,10 @@ from functools import partial
 import streamlit as st
 
 from stsrgl.dashboard import jobs, state, widgets
+from stsrgl.dashboard.compare import linked
 from stsrgl.dashboard.compare.choices import Plan
 from stsrgl.dashboard.compare.tally import Tally, download, show_failures, show_scores, tallies
-from stsrgl.dashboard.page import sentences
+from stsrgl.dashboard.notices import sentences
 from stsrgl.data.synthetic import Synthetic
 from stsrgl.errors import InputError
 from stsrgl.experiments.comparison import Experiment, summarise
@@ -21,21 +22,21 @@ _MOST_VALUES, _MOST_SEEDS = 12, 50
 
 def sweep(plan: Plan) -> None:
     what, where, seeds, go = st.columns([3, 6, 2, 2], vertical_alignment="bottom")
-    parameter = what.selectbox(
-        "Vary",
-        list(PARAMETER_LABELS),
-        index=1,
-        format_func=PARAMETER_LABELS.__getitem__,
-        key="compare.parameter",
-        persist_state="session",
-        help="A method that lacks the setting is drawn as a level line. Penalties have "
-        "each method's own scale: Algorithm 1's α0 is the paper's α0 / T.",
-    )
+    with what:
+        parameter = linked.one_of(
+            st.selectbox,
+            "Vary",
+            "vary",
+            list(PARAMETER_LABELS)[1],
+            options=list(PARAMETER_LABELS),
+            format_func=PARAMETER_LABELS.__getitem__,
+            help="A method that lacks the setting is drawn as a level line. Penalties have "
+            "each method's own scale: Algorithm 1's α0 is the paper's α0 / T.",
+        )
     with where:
         typed = _values(parameter, plan)
-    runs = seeds.number_input(
-        "Seeds", 1, _MOST_SEEDS, 3, key="compare.seeds", persist_state="session"
-    )
+    with seeds:
+        runs = linked.count("Seeds", "seeds", 3, _MOST_SEEDS)
     key = plan.key, *plan.entries, parameter, *typed, runs
     if go.button("Run sweep", type="primary", width="stretch"):
         with sentences():
@@ -57,20 +58,17 @@ def sweep(plan: Plan) -> None:
 def _values(parameter: str, plan: Plan) -> list[str]:
     offered = DEFAULT_VALUES[parameter]
     steps, sensors = plan.scenario.shape
-    longest = 0
     if parameter == "steps_per_sensor" and not isinstance(plan.scenario.source, Synthetic):
-        longest = steps
         whole = round(steps / sensors - 0.005, 2)
         offered = (*(each for each in offered if each < whole), *[whole] * (whole <= offered[-1]))
     options = [f"{each:g}" for each in offered]
-    return st.multiselect(
+    return linked.several(
         "Values",
-        options,
+        f"values.{parameter}",
         options[1::2] if len(options) > 5 else options,
+        options,
         max_selections=_MOST_VALUES,
         accept_new_options=True,
-        key=f"compare.values.{parameter}.{longest}.{sensors}",
-        persist_state="session",
         help="Pick from the list, or type a number of your own.",
     )
 

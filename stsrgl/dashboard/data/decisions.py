@@ -1,12 +1,14 @@
 """Show how a file was read, ask what is unclear, and let the visitor overrule any of it."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 from zoneinfo import available_timezones
 
 import streamlit as st
 
-from stsrgl.dashboard.data import opened
+from stsrgl.dashboard import state
+from stsrgl.dashboard.own_files import OwnFiles, UnrelatedFilesError
 from stsrgl.dashboard.text import plain
 from stsrgl.dashboard.widgets import bound
 from stsrgl.data.reading import Ambiguous, Reading, ReadOptions
@@ -26,6 +28,9 @@ _SUGGESTIONS = {
 
 def refusal(error: InputError) -> None:
     """Ask the reader's question with a button per answer, or say why the file cannot be used."""
+    if isinstance(error, UnrelatedFilesError):
+        _ask_about_joining(error)
+        return
     if not isinstance(error, Ambiguous):
         st.error(plain(error), icon=":material/error:")
         return
@@ -39,10 +44,28 @@ def refusal(error: InputError) -> None:
         _control(option, (), key="data.answer")
 
 
+def _ask_about_joining(error: InputError) -> None:
+    files = state.visitor().files
+    last, joined = files.readings[-1], replace(files, join_unrelated=True)
+    st.warning(plain(error), icon=":material/help:")
+    with st.container(horizontal=True):
+        alone = partial(state.open_files, OwnFiles((last,)), another_table=True)
+        st.button(f"Open {plain(last.name)} alone", on_click=alone, type="primary")
+        st.button("Join them anyway", on_click=state.open_files, args=(joined,))
+
+
 def _answer(option: Option, value: str) -> None:
     """An answer about one missing code must not undo the answers about others."""
-    earlier = opened.request().options.missing or ()
-    opened.set_option(option.name, (*earlier, value) if option.name == "missing" else value)
+    earlier = state.visitor().files.options.missing or ()
+    _set_option(option.name, (*earlier, value) if option.name == "missing" else value)
+
+
+def _set_option(name: str, value: Any) -> None:
+    _read_with(state.visitor().files.options.replace(**{name: value}))
+
+
+def _read_with(options: ReadOptions) -> None:
+    state.open_files(replace(state.visitor().files, options=options))
 
 
 def decision_list(reading: Reading) -> None:
@@ -59,7 +82,7 @@ def decision_list(reading: Reading) -> None:
 
 
 def all_options(reading: Reading | None) -> None:
-    given = opened.request().options.given()
+    given = state.visitor().files.options.given()
     options = list(ReadOptions.declarations().values())
     with st.expander("All reading options", icon=":material/tune:"):
         for first in range(0, len(options), 3):
@@ -72,7 +95,7 @@ def all_options(reading: Reading | None) -> None:
             f"Undo your choices ({labels})",
             icon=":material/undo:",
             type="tertiary",
-            on_click=partial(opened.change, options=ReadOptions()),
+            on_click=partial(_read_with, ReadOptions()),
         )
 
 
@@ -86,11 +109,11 @@ def _offers(option: Option, reading: Reading | None) -> tuple[str, ...]:
 
 
 def _control(option: Option, offers: tuple[str, ...], key: str) -> None:
-    value: Any = getattr(opened.request().options, option.name)
+    value: Any = getattr(state.visitor().files.options, option.name)
     show = partial(
         bound,
         key=f"{key}.{option.name}",
-        on_change=lambda new: opened.set_option(option.name, None if new in ([], "") else new),
+        on_change=lambda new: _set_option(option.name, None if new in ([], "") else new),
         label=option.label,
         help=plain(option.meaning),
         placeholder="automatic",

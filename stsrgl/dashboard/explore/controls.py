@@ -6,7 +6,7 @@ from stsrgl.api import configure
 from stsrgl.dashboard import picker, state
 from stsrgl.dashboard.binding import bound
 from stsrgl.dashboard.explore.penalty_curve import penalty_curve
-from stsrgl.dashboard.live.runs import Run
+from stsrgl.dashboard.live.runs import LiveRun
 from stsrgl.dashboard.text import plain
 from stsrgl.dashboard.widgets import controls, section
 from stsrgl.data.damage import Damage
@@ -23,7 +23,7 @@ def damage_section() -> None:
     section("Outages and blackouts", lambda: picker.damage_controls(others))
 
 
-def method_section(run: Run | None) -> None:
+def method_section(run: LiveRun | None) -> None:
     """The method and its settings, penalties first."""
     settings = state.scene().settings
     bound(
@@ -83,7 +83,7 @@ def _use_method(name: str | None) -> None:
         state.change(settings=left.get(name) or configure(name))
 
 
-def _last_choices(settings: Settings, run: Run | None) -> Settings | None:
+def _last_choices(settings: Settings, run: LiveRun | None) -> Settings | None:
     """Sliders stay at the previous choices while the method makes new ones."""
     choices = st.session_state.setdefault("choices by method", {})
     if run and run.chosen:

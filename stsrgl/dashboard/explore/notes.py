@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from stsrgl.dashboard.live.runs import Run
+from stsrgl.dashboard.live.runs import LiveRun
 from stsrgl.dashboard.method_card import method_card
 from stsrgl.dashboard.text import plain
 from stsrgl.dashboard.widgets import section
@@ -24,7 +24,7 @@ _READING = """
 """
 
 
-def headline(run: Run) -> None:
+def headline(run: LiveRun) -> None:
     steps, sensors = run.dataset.values.shape
     hidden, readings = run.damaged.hidden.sum(), run.dataset.values.count().sum()
     facts = [f"{counted(sensors, 'sensor')} × {counted(steps, 'step')}"]
@@ -38,7 +38,7 @@ def headline(run: Run) -> None:
     st.markdown(f"**{plain(run.dataset.name)}** &ensp; :gray[{' · '.join(facts)}]")
 
 
-def notes(run: Run) -> None:
+def notes(run: LiveRun) -> None:
     for note in run.fit.notes if run.fit else ():
         st.caption(f":material/info: {plain(note)}")
     section("How to read this page", lambda: st.markdown(_READING))

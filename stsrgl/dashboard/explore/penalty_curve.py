@@ -8,7 +8,7 @@ import streamlit as st
 
 from stsrgl.api import stream
 from stsrgl.dashboard import jobs, state, widgets
-from stsrgl.dashboard.live.runs import Run
+from stsrgl.dashboard.live.runs import LiveRun
 from stsrgl.data.damage import Damaged
 from stsrgl.data.dataset import Dataset
 from stsrgl.experiments.scores import graph_scores, signal_scores
@@ -26,7 +26,7 @@ _PANELS = {
 }
 
 
-def penalty_curve(setting: Setting, run: Run | None) -> None:
+def penalty_curve(setting: Setting, run: LiveRun | None) -> None:
     slot = f"curve.{setting.name}"
     meaning = f"Refit at {_POINTS} values of this penalty, with the other settings as they are."
     if not st.toggle(":small[Show its effect]", key=slot, help=meaning) or run is None:

@@ -11,7 +11,7 @@ from stsrgl.dashboard import jobs, state
 from stsrgl.dashboard.jobs import Job
 from stsrgl.dashboard.live import networks, signals
 from stsrgl.dashboard.live.film import Film, Frame
-from stsrgl.dashboard.live.runs import Run
+from stsrgl.dashboard.live.runs import LiveRun
 from stsrgl.dashboard.live.stage import stage
 from stsrgl.dashboard.live.tiles import tiles
 from stsrgl.dashboard.live.wire import MOST_SERIES, Ask, Parts, key_of
@@ -23,14 +23,14 @@ from stsrgl.methods.registry import find_method
 Pin = tuple[str, Frame]
 
 
-def stage_key(run: Run) -> str:
+def stage_key(run: LiveRun) -> str:
     return key_of(state.data_key(run.scene))
 
 
 class Picture:
     """One reply's view of a run. `pending` says whether a side job has yet to answer."""
 
-    def __init__(self, run: Run, ask: Ask, parts: Parts, pin: Pin | None) -> None:
+    def __init__(self, run: LiveRun, ask: Ask, parts: Parts, pin: Pin | None) -> None:
         self._run, self._parts, self._stage = run, parts, stage_key(run)
         self._pin = pin[1] if pin and pin[0] == self._stage else None
         self._progress = run.job.progress
@@ -53,6 +53,7 @@ class Picture:
             "views": self._views(),
             "view": ask.view,
             "sensors": ask.sensors,
+            "onFill": ask.cell is not None,
             "preview": self._preview and self._frame(self._preview.frames[-1], newest=True),
             "pin": self._pin and {"tiles": tiles(self._pin.scores, "")},
             "uncertain": find_method(run.scene.settings.method).posterior is not None,
@@ -72,11 +73,12 @@ class Picture:
             ask = Ask(view=ask.view)
         sensors = [column for column in ask.sensors if column in range(count)][:MOST_SERIES]
         is_cell = ask.cell and ask.cell[0] in range(steps) and ask.cell[1] in range(count)
+        is_fill = ask.cell and is_cell and np.isnan(self._run.damaged.table.iat[*ask.cell])
         return replace(
             ask,
             view=ask.view if ask.view in self._views() else "learned",
             sensors=sensors or [self._first_sensor()],
-            cell=ask.cell if is_cell else None,
+            cell=ask.cell if is_fill else None,
         )
 
     def _first_sensor(self) -> int:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import streamlit as st
 
@@ -22,7 +22,7 @@ _PREVIEW_SECONDS = 0.3
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class LiveRun:
     """What a live view shows. `name` keeps one view's jobs and widgets apart from another's."""
 
     name: str
@@ -44,21 +44,24 @@ class Run:
         return None if _has_automatic(own) else own
 
 
-def start_run(scene: Scene, name: str) -> Run:
+def start_run(scene: Scene, name: str) -> LiveRun:
     """Start what the scene still needs.
 
-    The method makes its choices once per table. Values that the visitor fixes then go on top of
-    them, so that a slider changes one thing and costs one fit.
+    The method makes its choices once per table, before any knock-out. Values that the visitor
+    fixes, and knock-outs, then go on top of them, so that each changes one thing and costs one fit.
     """
-    saved = state.saved_run(scene) if (scene.damage, scene.knocked_out) == (NO_DAMAGE, ()) else None
-    choosing = _choosing(name, scene, needed=not saved and _has_automatic(scene.settings))
+    intact = replace(scene, knocked_out=())
+    opened = state.saved_run(scene) if scene.damage == NO_DAMAGE else None
+    choosing = _choosing(name, intact, needed=not opened and _has_automatic(scene.settings))
     now = choosing.progress if choosing else Progress()
-    chosen = now.items[-1].fit.settings if now.status == "done" else None
+    chosen_by = opened or (now.items[-1] if now.status == "done" else None)
+    chosen = chosen_by.fit.settings if chosen_by else None
     settings = chosen.replace(**_fixed(scene.settings)) if chosen else scene.settings
-    if choosing and (chosen is None or settings == chosen):
-        job = choosing
+    if choosing and (chosen is None or (settings, scene) == (chosen, intact)):
+        job, scene = choosing, intact
         jobs.discard(f"{name}.fit")
     else:
+        saved = opened.fit if opened and scene == intact else None
         job = _start(name, f"{name}.fit", scene, settings, saved)
         now = job.progress
 
@@ -69,7 +72,7 @@ def start_run(scene: Scene, name: str) -> Run:
     if preview is None:
         jobs.discard(f"{name}.preview")
     dataset, damaged = state.dataset(scene), state.damaged(scene)
-    return Run(name, scene, dataset, damaged, job, preview, chosen, now.active, fit)
+    return LiveRun(name, scene, dataset, damaged, job, preview, chosen, now.active, fit)
 
 
 def _choosing(name: str, scene: Scene, needed: bool) -> Job | None:

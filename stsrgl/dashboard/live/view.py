@@ -1,6 +1,5 @@
 """The live view on a page: answer the browser's asks and carry out its commands."""
 
-import time
 from typing import Any
 
 import streamlit as st
@@ -8,20 +7,20 @@ import streamlit as st
 from stsrgl.dashboard import jobs, state
 from stsrgl.dashboard.live import component
 from stsrgl.dashboard.live.picture import Picture, stage_key
-from stsrgl.dashboard.live.runs import Run
+from stsrgl.dashboard.live.runs import LiveRun
 from stsrgl.dashboard.live.signals import rows_between
 from stsrgl.dashboard.live.wire import Ask, Parts, key_of
-from stsrgl.dashboard.page import sentences
+from stsrgl.dashboard.notices import sentences
 from stsrgl.dashboard.pool import Progress
 from stsrgl.dashboard.url import MOST_KNOCKED_OUT
 from stsrgl.figures.theme import Spec
 from stsrgl.result import Fit
 
-_FIRST_FRAME_SECONDS, _DRAWING_SECONDS = 0.2, 0.15
+_FIRST_FRAME_SECONDS = 0.2
 _PAUSE_MS, _PAUSE_WHEN_BUSY_MS = 80, 500
 
 
-def show_run(run: Run) -> None:
+def show_run(run: LiveRun) -> None:
     """Show a started run, and let the visitor pin it and knock out readings."""
     key, current = f"{run.name}.view", state.scene()
     asked_before = Ask.read(component.last_ask(key)).number
@@ -51,12 +50,9 @@ def show_run(run: Run) -> None:
             component.mount(key, reply)
 
     answer()
-    if run.underway and st.session_state.get(f"{run.name}.shown") != run.job.key:
-        st.session_state[f"{run.name}.shown"] = run.job.key
-        time.sleep(_DRAWING_SECONDS)  # or the browser redraws every control before the first frame
 
 
-def _status(run: Run, progress: Progress) -> Spec:
+def _status(run: LiveRun, progress: Progress) -> Spec:
     fit: Fit | None = progress.items[-1].fit if progress.items else None
     status, share = progress.status, 0.0
     if run.underway and not progress.active:
@@ -77,10 +73,10 @@ def _status(run: Run, progress: Progress) -> Spec:
     return {"state": status, "text": text, "share": share, "run": key_of(run.job.key)}
 
 
-def _obey(command: dict[str, Any] | None, run: Run) -> bool:
+def _obey(command: dict[str, Any] | None, run: LiveRun) -> bool:
     """Carry out a command once. True if the run has to be started anew."""
     done = f"{run.name}.obeyed"
-    if not command or command["id"] == st.session_state.get(done):
+    if not command or command["id"] <= st.session_state.get(done, 0):
         return False
     st.session_state[done] = command["id"]
     name, film = command["name"], run.job.latest
@@ -100,7 +96,7 @@ def _obey(command: dict[str, Any] | None, run: Run) -> bool:
         first, stop = rows_between(values.index, command["window"])
         if first < stop:
             stretches = (
-                *run.scene.knocked_out,
+                *state.scene().knocked_out,
                 (str(values.columns[command["sensor"]]), first, stop),
             )
             state.change(knocked_out=stretches[-MOST_KNOCKED_OUT:])

@@ -1,36 +1,36 @@
 """The page's few choices, and a reminder of the settings in force."""
 
+import re
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
 from stsrgl.api import configure
 from stsrgl.dashboard import state
+from stsrgl.dashboard.binding import bound
 from stsrgl.dashboard.page import page_link
 from stsrgl.dashboard.text import plain
+from stsrgl.errors import InputError
 from stsrgl.experiments.trust import LEVELS
 from stsrgl.export.results import ExportOptions
 from stsrgl.methods.registry import find_method
 
 _DECLARED = ExportOptions.declarations()
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+
+
+def export_fields() -> None:
+    """The longest gap, the limit and the interval level, which belong to the current data."""
+    # Text, because a browser's number field drops a decimal comma without a word.
+    _field(st.text_input, "max_gap", _typed("max_gap"), placeholder="Any length")
+    _field(st.text_input, "limit", _typed("limit"), placeholder="None")
+    levels = sorted({*LEVELS, _level()})
+    _field(st.select_slider, "level", _level(), options=levels, format_func=_percent)
 
 
 def export_options() -> ExportOptions:
-    """The longest gap, the limit and the interval level."""
-    level = _DECLARED["level"]
-    return ExportOptions(
-        max_gap=_optional_number("max_gap", "Any length", step=1, min_value=0),
-        limit=_optional_number("limit", "None", step=1.0, format="%g"),
-        level=st.select_slider(
-            level.label,
-            LEVELS,
-            ExportOptions().level,
-            format_func="{:.0%}".format,
-            help=level.meaning,
-            key="results.level",
-            persist_state="session",
-        ),
-    )
+    return ExportOptions(max_gap=_number("max_gap"), limit=_number("limit"), level=_level())
 
 
 def settings_in_force() -> None:
@@ -48,14 +48,44 @@ def settings_in_force() -> None:
     page_link("explore", "Change it in Explore")
 
 
-def _optional_number(name: str, placeholder: str, **style: Any) -> Any:
+def _field(widget: Callable[..., Any], name: str, shown: Any, **style: Any) -> None:
     declared = _DECLARED[name]
-    return st.number_input(
-        declared.label,
-        value=None,
-        placeholder=placeholder,
-        help=declared.meaning,
+    bound(
+        widget,
+        shown,
         key=f"results.{name}",
-        persist_state="session",
+        on_change=lambda value: _kept().update({name: value}),
+        label=declared.label,
+        help=declared.meaning,
         **style,
     )
+
+
+def _kept() -> dict[str, Any]:
+    return state.visitor().exports.setdefault(state.scene().source, {})
+
+
+def _level() -> float:
+    return _kept().get("level", ExportOptions().level)
+
+
+def _percent(level: float) -> str:
+    return f"{100 * level:g}%"
+
+
+def _typed(name: str) -> str:
+    value = _kept().get(name)
+    return repr(value).removesuffix(".0") if isinstance(value, float | int) else value or ""
+
+
+def _number(name: str) -> Any:
+    """A comma is a decimal mark, unless it could as well set off thousands."""
+    text, declared = _typed(name).strip(), _DECLARED[name]
+    if _THOUSANDS.fullmatch(text):
+        ways = f"{text.replace(',', '')} or {text.replace(',', '.')}"
+        raise InputError(f"{declared.label}: {text} can be read in two ways. Write {ways}.")
+    try:
+        return declared.parse(text.replace(",", ".")) if text else None
+    except InputError:
+        kind = "a whole number of steps" if declared.kind is int else "a number, such as 12.5"
+        raise InputError(f"{declared.label} must be {kind}, not {text[:60]!r}.") from None

@@ -1,13 +1,17 @@
-"""A button for every output. Files are built on the click, in memory."""
+"""A button for every output. web/downloads.js reports a click, and the file is then made."""
 
 import io
 import re
 import zipfile
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
+from stsrgl.dashboard import scripts, state
+from stsrgl.dashboard.live.wire import key_of
 from stsrgl.dashboard.results import work
 from stsrgl.dashboard.results.work import Checks
 from stsrgl.errors import InputError
@@ -17,6 +21,9 @@ from stsrgl.export.snippet import snippet
 
 _FORMATS = {".csv": "CSV", ".xlsx": "Excel", ".parquet": "Parquet"}
 _COLUMNS = 3
+_ALL = "download-all"
+_UNDER_WAY = ("waiting", "running", "done")  # one may end while the page is being drawn
+_AWAITED = "Ready once the checks have finished."
 
 
 def downloads(checks: Checks) -> None:
@@ -36,20 +43,31 @@ def downloads(checks: Checks) -> None:
     results = replace(checks.results, options=checks.results.options.replace(long=long))
     missing = [name for name in checks.jobs if getattr(results, name) is None]
     files = full_set(results.run.fit.method, suffix)
-    obstacles = [_obstacle(results, output, each, missing) for output, each in files]
-    for first in range(0, len(files), _COLUMNS):
-        row = zip(st.columns(_COLUMNS), files[first:], obstacles[first:], strict=False)
-        for column, (output, each), obstacle in row:
-            with column.container(gap="xsmall"):
-                _button(results, output, each, obstacle)
+    awaited = {name for name in missing if checks.jobs[name].status in _UNDER_WAY}
+    obstacles = [_obstacle(results, *file, set(missing), awaited) for file in files]
     ready = [file for file, obstacle in zip(files, obstacles, strict=True) if not obstacle]
+    makers = {f"download-{at}": partial(_contents, results, *file) for at, file in enumerate(files)}
+    makers[_ALL] = partial(_zipped, results, ready)
+    blocked = [*obstacles, _AWAITED in obstacles]
+    click = scripts.last_report("downloads") or {"number": 0, "buttons": []}
+    made = _made(click, {k: makers[k] for k, no in zip(makers, blocked, strict=True) if not no})
+    contents: dict[str, Any] = {**makers, **made}
+    for place, (key, file, obstacle) in enumerate(zip(makers, files, obstacles, strict=False)):
+        if place % _COLUMNS == 0:
+            row = st.columns(_COLUMNS)
+        with row[place % _COLUMNS].container(gap="xsmall"):
+            _button(key, contents[key], _stem(results), *file, obstacle)
+    complete = set(obstacles) <= {None, _AWAITED}
     st.download_button(
-        "All of these, zipped" if len(ready) == len(files) else "Those that are ready, zipped",
-        partial(_zipped, results, ready),
+        "All of these, zipped" if complete else "Those that can be made, zipped",
+        contents[_ALL],
         f"{_stem(results)}-results.zip",
+        key=_ALL,
         on_click="ignore",
         icon=":material/folder_zip:",
     )
+    table = key_of(state.data_key())
+    scripts.mount("downloads", table=table, answered=click["number"], made=list(made))
     with st.expander("The Python snippet"):
         st.code(snippet(results), language="python")
     for name in missing:
@@ -57,24 +75,38 @@ def downloads(checks: Checks) -> None:
             work.follow(checks.jobs[name])
 
 
-def _button(results: Results, output: Output, suffix: str, obstacle: str | None) -> None:
+def _made(click: dict[str, Any], makers: dict[str, Callable[[], bytes]]) -> dict[str, bytes]:
+    """The files that the last click waits for and that can be made now, each made once."""
+    made: dict[str, bytes] = state.remembered("results.downloads", click["number"], dict)
+    with st.container():
+        for key in makers.keys() & set(click["buttons"]) - made.keys():
+            with st.spinner("Making the file…"):
+                made[key] = makers[key]()
+    return made
+
+
+def _button(
+    key: str, contents: Any, stem: str, output: Output, suffix: str, obstacle: str | None
+) -> None:
     st.download_button(
         f"{output.title} ({suffix})",
-        partial(_contents, results, output, suffix),
-        f"{_stem(results)}-{output.name}{suffix}",
-        key=f"results.download.{output.name}{suffix}",
+        contents,
+        f"{stem}-{output.name}{suffix}",
+        key=key,
         on_click="ignore",
         type="primary" if output.name in ("filled", "report") else "secondary",
         icon=":material/download:",
-        disabled=obstacle is not None,
+        disabled=obstacle not in (None, _AWAITED),
         width="stretch",
     )
     st.caption(obstacle or output.meaning)
 
 
-def _obstacle(results: Results, output: Output, suffix: str, missing: list[str]) -> str | None:
-    if set(output.checks) & set(missing):
-        return "Ready once the checks have finished."
+def _obstacle(
+    results: Results, output: Output, suffix: str, missing: set[str], awaited: set[str]
+) -> str | None:
+    if needed := missing & set(output.checks):
+        return _AWAITED if needed <= awaited else "This needs a check that did not finish."
     try:
         output.check_ready(results, suffix)
     except InputError as error:

@@ -71,8 +71,22 @@ def means(checks: Checks) -> None:
     periods, sensors = wording.periods_in(summary), dataset.values.columns
     labels = dict(zip(sensors, sensor_labels(sensors, dataset.nodes), strict=True))
     left, right = st.columns(2)
-    sensor = left.selectbox("Sensor", list(labels), format_func=labels.__getitem__)
-    kind = right.radio("Period", list(periods), format_func=periods.__getitem__, horizontal=True)
+    # Kept while the means are worked out again, when these inputs are not drawn.
+    sensor = left.selectbox(
+        "Sensor",
+        list(labels),
+        format_func=labels.__getitem__,
+        key="results.sensor",
+        persist_state="session",
+    )
+    kind = right.radio(
+        "Period",
+        list(periods),
+        format_func=periods.__getitem__,
+        horizontal=True,
+        key="results.period",
+        persist_state="session",
+    )
     of_kind = summary[summary["kind"] == kind].drop(columns="kind")
     rows = of_kind[of_kind["sensor"].isin([sensor])]
     left, right = st.columns(2)

@@ -8,11 +8,11 @@ import streamlit as st
 
 from stsrgl import api
 from stsrgl.dashboard import jobs, state
-from stsrgl.dashboard.results.source import opened_run, origin, without_saved_choices
+from stsrgl.dashboard.results.source import origin
 from stsrgl.experiments.bootstrap import edge_stability
 from stsrgl.experiments.diagnostics import diagnose
 from stsrgl.experiments.summaries import stream_summary
-from stsrgl.experiments.trust import Trust, stream_trust
+from stsrgl.experiments.trust import LEVELS, Trust, stream_trust
 from stsrgl.export.results import ExportOptions, Results
 from stsrgl.progress import share_done
 from stsrgl.storage import SavedRun
@@ -36,7 +36,7 @@ class Checks:
 
 def fitted_run() -> SavedRun | None:
     """The fit of the current table. Until there is one, show its progress."""
-    if run := opened_run():
+    if run := state.saved_run():
         jobs.discard("results.fit")
         return run
     dataset, settings = state.dataset(), state.scene().settings
@@ -52,8 +52,10 @@ def fitted_run() -> SavedRun | None:
 def start_checks(run: SavedRun, options: ExportOptions) -> Checks:
     fit, started = run.fit, {}
     if "signal" in fit.method.outputs:
-        settings = without_saved_choices(run.fit.requested)
-        started["trust"] = _start("trust", lambda: stream_trust(fit.table, settings), settings)
+        # One refit serves all the usual levels. A saved run may bring another.
+        level = ExportOptions().level if options.level in LEVELS else options.level
+        settings = state.scene().settings
+        started["trust"] = _start("trust", lambda: stream_trust(fit.table, settings, level), level)
         asked = options.limit, options.max_gap, options.level
         started["means"] = _start("means", lambda: stream_summary(fit, *asked), asked)
     started["diagnostics"] = _start("diagnostics", lambda: map(diagnose, [fit]))

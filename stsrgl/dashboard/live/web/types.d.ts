@@ -56,6 +56,7 @@ type Picture = Record<"run" | "stageKey" | "view", string> & {
   pin: { tiles: Tile[] } | null;
   uncertain: boolean;
   knockedOut: number;
+  onFill: boolean;
   series?: { traces: Spec[]; layout: Spec; thinned: string; extent: number[] };
   curves?: [Spec[], Spec];
   field?: Field;

@@ -116,6 +116,7 @@ export class View {
       this.pulse.seek(null);
     }
     if (upToDate) this.wishes.view = picture.view;
+    if (upToDate && !picture.onFill) this.wishes.cell = null;
     this.received = picture;
     this.iterations.length = picture.frames.length;
     if (picture.field) this.time.length = picture.field.times.length;
