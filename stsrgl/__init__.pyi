@@ -9,6 +9,8 @@ from .experiments.bootstrap import edge_stability as edge_stability
 from .experiments.diagnostics import diagnose as diagnose
 from .experiments.summaries import summarize as summarize
 from .experiments.trust import check_trust as check_trust
+from .faults.finding import expected_readings as expected_readings
+from .faults.finding import find_faults as find_faults
 from .imputer import Imputer as Imputer
 from .parallel import workers as workers
 from .release import __version__ as __version__

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from stsrgl.errors import InputError
+from stsrgl.faults.accepting import Accepted, accept
 from stsrgl.intake.layout import Layout
 from stsrgl.methods.registry import DEFAULT_METHOD, find_method
 from stsrgl.problem import Array, Method, Problem, Scaling
@@ -25,6 +26,7 @@ def fit(
     settings: Settings | None = None,
     graph: Any = None,
     quantities: Mapping[Any, Any] | None = None,
+    faults: pd.DataFrame | None = None,
     **changes: Any,
 ) -> Fit:
     """Fill the gaps of a time × sensor table and learn its graphs.
@@ -38,6 +40,7 @@ def fit(
         graph: (n, n) known edge weights, for the methods that take them.
         quantities: What some sensors measure, in place of what would be inferred: by sensor, a
             name such as "angle", "meter" or "percent", or bounds such as (0, 14).
+        faults: Rows of `find_faults` to accept. Their readings are refilled as if they were gaps.
         **changes: Single settings, such as `lags=2`.
 
     Returns:
@@ -46,10 +49,16 @@ def fit(
     Raises:
         InputError: The table or a setting cannot be used. The message names the cause.
     """
-    return deque(
-        stream(table, method, settings=settings, graph=graph, quantities=quantities, **changes),
-        maxlen=1,
-    )[0]
+    fits = stream(
+        table,
+        method,
+        settings=settings,
+        graph=graph,
+        quantities=quantities,
+        faults=faults,
+        **changes,
+    )
+    return deque(fits, maxlen=1)[0]
 
 
 def stream(
@@ -59,13 +68,15 @@ def stream(
     settings: Settings | None = None,
     graph: Any = None,
     quantities: Mapping[Any, Any] | None = None,
+    faults: pd.DataFrame | None = None,
     start: Fit | None = None,
     **changes: Any,
 ) -> Iterator[Fit]:
     """Like `fit`, but yield a Fit after every iteration. Stop iterating to cancel.
 
     Args:
-        table, method, settings, graph, quantities, **changes: As for `fit`; checked at the call.
+        table, method, settings, graph, quantities, faults, **changes: As for `fit`, and
+            checked at the call.
         start: An earlier fit of the same table, for a quick preview from its solution.
 
     Returns:
@@ -73,7 +84,7 @@ def stream(
     """
     settings = configure(method, settings, **changes)
     chosen = find_method(settings.method)
-    layout = Layout.of(table)
+    layout, accepted = accept(Layout.of(table), faults)
     checked = layout.grid
     _describe(layout, table, quantities, chosen)
     scaling = Scaling.of(checked, settings.standardize, chosen.scales_itself)
@@ -85,7 +96,7 @@ def stream(
         problem = replace(problem, graph=weights[np.ix_(scaling.modelled, scaling.modelled)])
     if start is not None and _can_start_from(start, chosen, checked, scaling):
         problem = replace(problem, start=start.snapshot)
-    return _labelled(layout, chosen, settings, scaling, problem)
+    return _labelled(layout, accepted, chosen, settings, scaling, problem)
 
 
 def configure(
@@ -111,7 +122,12 @@ def configure(
 
 
 def _labelled(
-    layout: Layout, method: Method, settings: Settings, scaling: Scaling, problem: Problem
+    layout: Layout,
+    accepted: Accepted,
+    method: Method,
+    settings: Settings,
+    scaling: Scaling,
+    problem: Problem,
 ) -> Iterator[Fit]:
     trace: list[dict[str, Any]] = []
     for snapshot in method.run(problem, settings):
@@ -124,7 +140,7 @@ def _labelled(
             }
         )
         used = snapshot.settings or settings
-        yield Fit(layout, method, used, settings, scaling, snapshot, tuple(trace))
+        yield Fit(layout, method, used, settings, scaling, snapshot, tuple(trace), accepted)
 
 
 def _describe(

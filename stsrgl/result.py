@@ -12,6 +12,7 @@ import pandas as pd
 from propcache.api import cached_property
 
 from stsrgl.errors import InputError
+from stsrgl.faults.accepting import NONE_ACCEPTED, Accepted, accept, labelled
 from stsrgl.intake.layout import Layout
 from stsrgl.intake.new_rows import lay_out_for
 from stsrgl.intake.timeline import following_labels
@@ -53,6 +54,7 @@ class Fit:
     scaling: Scaling
     snapshot: Snapshot
     trace: tuple[Mapping[str, Any], ...] = ()  # one row of `history` per iteration
+    accepted: Accepted = NONE_ACCEPTED  # the faults whose readings the layout lacks
 
     def __repr__(self) -> str:
         steps, sensors = self.on_grid.table.shape
@@ -61,8 +63,24 @@ class Fit:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """(T, n) the readings as given, with NaN in the gaps."""
+        """(T, n) the readings as given, with NaN in the gaps and in the accepted faults."""
         return self.layout.table.copy(deep=False)
+
+    @cached_property
+    def faults(self) -> pd.DataFrame:
+        """A row per accepted fault, as from `find_faults`."""
+        return labelled(self.layout, self.accepted.spans)
+
+    @cached_property
+    def replaced(self) -> pd.DataFrame:
+        """(T, n) the readings in the accepted faults, and NaN elsewhere."""
+        return self.layout.at_rows(self.accepted.on(self.layout))
+
+    @cached_property
+    def original(self) -> pd.DataFrame:
+        """(T, n) the readings as given, those in the accepted faults included."""
+        table = self.layout.table
+        return table.mask(table.isna(), replace(self).replaced.to_numpy())
 
     @cached_property
     def on_grid(self) -> Fit:
@@ -292,18 +310,20 @@ class Fit:
         weights = self.posterior.influence(int(layout.rows[row]), int(modelled[:column].sum()))
         return self._unitless(weights, 0.0)
 
-    def apply(self, data: Any) -> Fit:
+    def apply(self, data: Any, faults: pd.DataFrame | None = None) -> Fit:
         """Use this model, without refitting, on other rows of the same sensors.
 
         Args:
             data: A table as for `fit`, with the same step and units. Rows that follow the fitted
                 ones are filled with that history in view. A sensor that is missing is filled
                 throughout, and a new one is left as it is. An array needs every sensor, in order.
+            faults: Rows of `find_faults(data)` to accept and refill.
 
         Returns:
             A fit of those rows, with the model's sensors first.
         """
-        return self._applied(lay_out_for(self.layout, data))
+        layout, accepted = accept(lay_out_for(self.layout, data), faults)
+        return self._applied(layout)._relaid(layout, accepted=accepted)
 
     def _applied(self, layout: Layout) -> Fit:
         if layout.grid.equals(self.layout.grid):

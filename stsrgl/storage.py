@@ -18,6 +18,8 @@ from stsrgl.data.dataset import Dataset
 from stsrgl.data.reading.purpose import what_it_is
 from stsrgl.data.reading.sources import MAX_BYTES, RUN_MANIFEST, Upload
 from stsrgl.errors import InputError
+from stsrgl.fault_rows import Span
+from stsrgl.faults.accepting import NONE_ACCEPTED, Accepted
 from stsrgl.files import atomic_write
 from stsrgl.intake.layout import Layout
 from stsrgl.json_codec import decode_index, decode_label, encode_index, encode_label
@@ -52,11 +54,13 @@ class SavedRun:
         nodes = dataset.nodes.reindex(table.columns)
         return cls(fit, replace(dataset, values=table, nodes=nodes))
 
-    def applied_to(self, dataset: Dataset) -> "SavedRun":
+    def applied_to(self, dataset: Dataset, faults: pd.DataFrame | None = None) -> "SavedRun":
         """This run's model on other rows. What they do not say of the sensors comes from here."""
         # A file's names are always text, while the model's may be numbers.
         names = {str(sensor): sensor for sensor in self.fit.layout.grid.columns}
-        fit = self.fit.apply(dataset.values.rename(columns=names)).on_grid
+        if faults is not None:
+            faults = faults.assign(sensor=[names.get(each, each) for each in faults["sensor"]])
+        fit = self.fit.apply(dataset.values.rename(columns=names), faults).on_grid
         # Not a refusal, because files spell one unit in many ways.
         if dataset.unit and self.dataset.unit not in ("", dataset.unit):
             note = f"The model is in {self.dataset.unit}, but these rows are in {dataset.unit}."
@@ -110,6 +114,7 @@ def write_run(run: SavedRun, file: IO[bytes]) -> None:
         **({} if layout.is_plain else _grid_arrays(layout)),
         **{name: getattr(fit.scaling, name) for name in _SCALING},
         **{name: getattr(snapshot, name) for name in _ESTIMATES},
+        "replaced": fit.accepted.readings if fit.accepted.spans else None,
         **{_MODEL + name: array for name, array in model.items()},
     }
     arrays = {name: np.asarray(array) for name, array in named.items() if array is not None}
@@ -136,6 +141,7 @@ def write_run(run: SavedRun, file: IO[bytes]) -> None:
             "converged": snapshot.converged,
         },
         "notes": snapshot.notes,
+        "faults": fit.accepted.spans,
         "quantities": [
             [each.kind, each.lower, each.upper, each.reason, each.firm]
             for each in snapshot.quantities
@@ -205,7 +211,16 @@ def _restored(manifest: dict[str, Any], arrays: dict[str, Array]) -> SavedRun:
     )
     scaling = Scaling(*(arrays[name] for name in _SCALING))
     trace = tuple({key: decode_label(row[key]) for key in row} for row in manifest["trace"])
-    fit = Fit(layout, method, settings, requested, scaling, snapshot, trace)
+    fit = Fit(
+        layout,
+        method,
+        settings,
+        requested,
+        scaling,
+        snapshot,
+        trace,
+        _accepted(manifest, arrays, layout),
+    )
     table = fit.on_grid.table
     nodes = pd.DataFrame(
         {each.name: each for each in map(decode_index, manifest["nodes"])}, table.columns
@@ -214,6 +229,14 @@ def _restored(manifest: dict[str, Any], arrays: dict[str, Array]) -> SavedRun:
     options, decisions = dict(manifest["options"]), manifest["decisions"]
     dataset = Dataset(name, table, nodes, unit, credit)
     return SavedRun(fit, dataset, options, tuple(map(str, decisions)))
+
+
+def _accepted(manifest: dict[str, Any], arrays: dict[str, Array], layout: Layout) -> Accepted:
+    if "replaced" not in arrays:
+        return NONE_ACCEPTED
+    accepted = Accepted(tuple(Span(*each) for each in manifest["faults"]), arrays["replaced"])
+    accepted.on(layout)  # fails where the faults do not fit the table
+    return accepted
 
 
 def _grid_arrays(layout: Layout) -> dict[str, Array | None]:

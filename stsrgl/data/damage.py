@@ -1,4 +1,4 @@
-"""Add noise to a table and hide readings on purpose, keeping track of which."""
+"""Add noise and faults to a table and hide readings on purpose, keeping track of which."""
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from stsrgl.data.planting import MIXED, caught, plant
 from stsrgl.errors import InputError
+from stsrgl.fault_rows import KINDS, fault_table
 from stsrgl.gap_runs import cells_of_runs
 from stsrgl.problem import Array
 from stsrgl.settings import Declared, setting
@@ -47,6 +49,15 @@ class Damage(Declared):
     seed: int = setting(
         0, "Damage seed", "Picks the noise and the hidden cells.", low=0, high=2**31, span=(0, 99)
     )
+    faults: int = setting(
+        0, "Faulty sensors", "Sensors that get one fault each.", low=0, high=10_000, span=(0, 20)
+    )
+    fault_kind: str = setting(
+        MIXED,
+        "Kind of fault",
+        "A spike of 5 standard deviations, a stuck value, a step of 1, or a drift up to 2.",
+        choices=(MIXED, *KINDS),
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,11 +65,18 @@ class Damaged:
     """`table` is all that a method may see. Only `hidden` cells are scored against `truth`.
 
     Cells that were really missing are NaN in `truth`, and never count as hidden.
+    `planted` has a row for each fault in `table`, as from `find_faults`.
     """
 
     truth: pd.DataFrame
     table: pd.DataFrame
     hidden: Array
+    planted: pd.DataFrame | None = None
+
+    def caught(self, found: pd.DataFrame) -> pd.DataFrame:
+        """The planted faults, with the share of each that is `flagged`, and `caught`."""
+        planted = fault_table(self.table, []) if self.planted is None else self.planted
+        return caught(self.table, planted, found)
 
     @classmethod
     def hiding(cls, truth: pd.DataFrame, cells: Array) -> "Damaged":
@@ -79,7 +97,7 @@ def damage(
     """
     steps, sensors = shape = truth.shape
     # A stream each, so that moving one slider leaves the other kinds of damage where they were.
-    noise, points, runs, dark, dying = np.random.default_rng([recipe.seed, 1]).spawn(5)
+    noise, points, runs, dark, dying, faulty = np.random.default_rng([recipe.seed, 1]).spawn(6)
     chance = points.random(shape)
     if equal_rows:
         lost = chance.argsort(axis=1) >= round(recipe.sampling_rate * sensors)
@@ -100,7 +118,10 @@ def damage(
     table = (truth + spread * noise.standard_normal(shape)).mask(lost)
     if not table.notna().to_numpy().any():
         raise InputError("This damage leaves no readings. Raise the sampling rate, or hide less.")
-    return Damaged(truth, table, lost & truth.notna().to_numpy())
+    planted = None
+    if recipe.faults:
+        table, planted = plant(table, recipe.faults, recipe.fault_kind, faulty)
+    return Damaged(truth, table, lost & truth.notna().to_numpy(), planted)
 
 
 def _outages(shape: tuple[int, int], share: float, typical: int, rng: np.random.Generator) -> Array:

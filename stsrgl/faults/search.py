@@ -1,0 +1,120 @@
+"""Judge every column in rounds, each with the suspects of the last kept out of the references.
+
+A fault makes its neighbours look wrong too. So of the new suspects that overlap, only the one
+most to blame is kept, and the others are judged again without it.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from stsrgl.faults.offsets import offsets
+from stsrgl.faults.reference import Network, Reference
+from stsrgl.faults.spikes import prominence, spikes
+from stsrgl.faults.stretch import Stretch
+from stsrgl.faults.stuck import stuck_runs
+from stsrgl.problem import Array
+
+FEWEST_READINGS = 12
+_ROUNDS = 4
+_RELATED = 0.3  # the correlation from which two sensors can share an event
+_SAME_EVENT = 0.7  # of overlap
+
+
+def search(network: Network, linear: Array) -> list[list[Stretch]]:
+    """Each column's faults. Those that are not `linear`, as an angle is not, can only stick."""
+    columns, count = network.columns, len(network.columns)
+    suspect = np.zeros(columns.shape, bool)
+    peaks = np.array([_peaks(column) for column in columns])
+    kept: list[list[Stretch]] = [[] for _ in columns]
+    due = (~np.isnan(columns)).sum(axis=1) >= FEWEST_READINGS
+    enough = due.copy()
+    for _ in range(_ROUNDS):
+        found = list(kept)
+        for sensor in np.flatnonzero(due):
+            related = network.neighbours[sensor][np.abs(network.correlations[sensor]) >= _RELATED]
+            beside = peaks[related].max(axis=0, initial=0)
+            reference = network.reference(sensor, suspect)
+            found[sensor] = _suspects(columns[sensor], reference, beside, linear[sensor])
+        kept = [_to_blame(network, sensor, found, kept) for sensor in range(count)]
+        changed = np.zeros(count, bool)
+        for sensor in np.flatnonzero(due):
+            cells = np.zeros(columns.shape[1], bool)
+            for each in kept[sensor]:
+                cells[each.first : each.last + 1] = True
+            changed[sensor] = (cells != suspect[sensor]).sum() > max(3, 0.1 * cells.sum())
+            suspect[sensor] = cells
+        waiting = np.array([len(a) > len(b) for a, b in zip(found, kept, strict=True)])
+        due = enough & (changed | waiting | changed[network.neighbours].any(axis=1))
+    return [
+        [each for each in kept[sensor] if not _is_shared(network, sensor, each, kept)]
+        for sensor in range(count)
+    ]
+
+
+def _peaks(column: Array) -> Array:
+    """(T,) how far the column stands out from its own series at each step."""
+    known, sizes = ~np.isnan(column), np.zeros(len(column), np.float32)
+    if known.any():
+        sizes[known] = np.abs(prominence(column[known]))
+    return sizes
+
+
+def _suspects(column: Array, reference: Reference, beside: Array, linear: bool) -> list[Stretch]:
+    """Each test sees the readings that the tests before it have left."""
+    errors, left = column - reference.values, ~np.isnan(column)
+    tests = [
+        lambda rows: stuck_runs(column[rows], reference.values[rows]),
+        lambda rows: spikes(column[rows], errors[rows], beside[rows]),
+        lambda rows: offsets(column[rows], errors[rows], reference.scale[rows]),
+    ]
+    found: list[Stretch] = []
+    for test in tests if linear else tests[:1]:
+        rows = np.flatnonzero(left)
+        if len(rows) < FEWEST_READINGS:
+            break
+        for each in test(rows):
+            placed = replace(each, first=int(rows[each.first]), last=int(rows[each.last]))
+            left[placed.first : placed.last + 1] = False
+            found = [old for old in found if old.overlap(placed) <= 0] + [placed]
+    return found
+
+
+def _is_offset(stretch: Stretch) -> bool:
+    return stretch.kind in ("step", "drift")
+
+
+def _to_blame(
+    network: Network, sensor: int, found: list[list[Stretch]], kept: list[list[Stretch]]
+) -> list[Stretch]:
+    """A sensor's suspects, less the offsets that a neighbour's new suspect may have caused."""
+    rivals = (
+        [
+            each
+            for other in network.neighbours[sensor]
+            for each in found[other]
+            if each.kind != "spike" and not any(each.overlap(old) > 0.5 for old in kept[other])
+        ]
+        if any(map(_is_offset, found[sensor]))
+        else []
+    )
+    return [
+        each
+        for each in found[sensor]
+        if not _is_offset(each)
+        or not any(
+            each.overlap(rival) > 0.2 and (rival.kind == "stuck" or rival.blame > each.blame)
+            for rival in rivals
+        )
+    ]
+
+
+def _is_shared(network: Network, sensor: int, stretch: Stretch, kept: list[list[Stretch]]) -> bool:
+    """Whether a neighbour moved the same way at the same time, which makes it a real event."""
+    pairs = zip(network.neighbours[sensor], network.correlations[sensor], strict=True)
+    return _is_offset(stretch) and any(
+        stretch.overlap(each) > _SAME_EVENT and stretch.size * each.size * correlation > 0
+        for other, correlation in pairs
+        if abs(correlation) >= _RELATED
+        for each in kept[other]
+    )
