@@ -14,7 +14,8 @@ addEventListener("popstate", () => {
 
 /** @param {{data: Address, setStateValue: (name: string, value: unknown) => void}} component */
 export default function ({ data, setStateValue }) {
-  report = () => setStateValue("report", { visits, query: location.search.slice(1) });
+  const mine = () => setStateValue("report", { visits, query: location.search.slice(1) });
+  report = mine;
   // A restarted server has forgotten the visitor, whom the address still describes.
   if (last && last.session !== data.session) visits++;
   const moved = last && data.moves > last.moves;
@@ -26,5 +27,7 @@ export default function ({ data, setStateValue }) {
   if (data.visits < visits) report();
   else if (`${wanted}` !== `${now}`)
     history[moved ? "pushState" : "replaceState"]({}, "", `?${wanted}`);
-  return () => (report = () => {});
+  return () => {
+    if (report === mine) report = () => {};
+  };
 }
