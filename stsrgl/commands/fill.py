@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from tqdm import tqdm
 
 from stsrgl import api
@@ -20,6 +21,7 @@ from stsrgl.experiments.diagnostics import diagnose
 from stsrgl.experiments.summaries import stream_summary
 from stsrgl.experiments.trust import Trust, check_model, stream_trust
 from stsrgl.export.destinations import Destination, check_destinations, write_files
+from stsrgl.export.fault_file import read_faults
 from stsrgl.export.outputs import OUTPUTS
 from stsrgl.export.results import Origin, Results
 from stsrgl.export.snippet import reading_code
@@ -75,8 +77,10 @@ def run(arguments: argparse.Namespace) -> None:
             each.output.check_size(reading.values, options, each.suffix)
         if refits:
             check_testable(method, len(reading.values))
+        accepted = arguments.accept_faults
+        faults = read_faults(accepted, reading.values) if accepted else None
 
-        run = _fitted(reading, requested, model, console)
+        run = _fitted(reading, requested, model, faults, console)
         results = Results(run, _origin(arguments, reading), options)
         results = _checked(results, _checks_for(destinations, arguments.check), model, console)
         if refits:
@@ -94,7 +98,8 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _sources(arguments: argparse.Namespace) -> tuple[str, ...]:
-    return tuple(filter(None, [*arguments.inputs, arguments.coordinates, arguments.model]))
+    further = arguments.coordinates, arguments.model, arguments.accept_faults
+    return tuple(filter(None, [*arguments.inputs, *further]))
 
 
 def _saved_model(arguments: argparse.Namespace) -> SavedRun | None:
@@ -134,12 +139,16 @@ def _read(arguments: argparse.Namespace, console: _Console) -> Reading:
 
 
 def _fitted(
-    reading: Reading, requested: Settings, model: SavedRun | None, console: _Console
+    reading: Reading,
+    requested: Settings,
+    model: SavedRun | None,
+    faults: pd.DataFrame | None,
+    console: _Console,
 ) -> SavedRun:
     if model is None:
-        fit = console.finish("Fitting", api.stream(reading.values, settings=requested))
-        return SavedRun.of(fit, reading.dataset)
-    return model.applied_to(reading.dataset)
+        fitting = api.stream(reading.values, settings=requested, faults=faults)
+        return SavedRun.of(console.finish("Fitting", fitting), reading.dataset)
+    return model.applied_to(reading.dataset, faults)
 
 
 def _origin(arguments: argparse.Namespace, reading: Reading) -> Origin:
@@ -184,6 +193,8 @@ def _summary(results: Results, destinations: Sequence[Destination]) -> Iterator[
     if "signal" in fit.method.outputs:
         yield fill_counts(fit, results.options.max_gap)
     yield from fit.notes
+    if {"faults", "report"} & {each.output.name for each in destinations}:
+        yield results.faults_verdict()
     yield from _trust_lines(results)
     if results.stability:
         yield results.stability.verdict()

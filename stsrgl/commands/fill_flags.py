@@ -21,6 +21,8 @@ _EXAMPLES = """examples:
   stsrgl fill air.csv -o filled.csv
   stsrgl fill air.csv -o filled.xlsx --max-gap 7 --limit 50 --report report.html
   stsrgl fill 2023.csv 2024.csv --all results
+  stsrgl fill air.csv --faults faults.csv
+  stsrgl fill air.csv -o filled.csv --accept-faults faults.csv
   stsrgl fill air.csv -o filled.csv --save air.stsrgl
   stsrgl fill next-week.csv -o next-filled.csv --model air.stsrgl"""
 
@@ -39,6 +41,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     _add_outputs(parser.add_argument_group("files to write, in the format that the name ends in"))
     contents = parser.add_argument_group("what goes into them")
     _add_declared(contents, "export", ExportOptions.declarations())
+    contents.add_argument(
+        "--accept-faults",
+        metavar="FILE",
+        help="Refill every stretch in this file from --faults. Delete a row to reject it.",
+    )
     contents.add_argument(
         "--check",
         action="store_true",

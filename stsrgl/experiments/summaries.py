@@ -49,6 +49,7 @@ def summarize(
     Returns:
         The columns sensor, kind, period, mean, readings, fills and partial. A `limit` adds
         days_over and days_counted, and each estimate has a `_lower` and an `_upper` bound.
+        With accepted faults, refilled counts the fills that replace their readings.
     """
     return deque(stream_summary(fit, limit, max_gap, level), maxlen=1)[0]
 
@@ -112,6 +113,9 @@ def stream_summary(
         "fills": (used - readings).astype(int),
         "partial": (used < steps) | np.concatenate([each.cut for each in periods])[:, None],
     }
+    if not fit.faults.empty:
+        refilled = known & fit.replaced.notna().to_numpy()
+        columns["refilled"] = np.concatenate([each.total(refilled) for each in periods]).astype(int)
     choices = {"limit": limit, "max_gap": max_gap, "level": level if fit.method.posterior else None}
     columns |= {name: np.array(value) for name, value in choices.items() if value is not None}
     flat = {key: np.broadcast_to(value, used.shape).T.ravel() for key, value in columns.items()}

@@ -17,6 +17,7 @@ from stsrgl.export.tables import label_text
 from stsrgl.problem import Array
 
 EXCEL_ROWS = 1_048_576
+GAP, FAULT = 1, 2  # what a fill stands in for
 _EXCEL_FIRST_DAY = pd.Timestamp("1900-03-01")  # before it, Excel's calendar is wrong or absent
 # What a spreadsheet would compute on opening a CSV file. A plain signed number is harmless.
 _FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?\Z)\s*[=+\-@]")
@@ -55,7 +56,7 @@ def write_excel(
     marked: Array | None = None,
     properties: Mapping[str, float] | None = None,
 ) -> None:
-    """One sheet. `marked` has the table's shape, and is True in the cells to set off as fills."""
+    """One sheet. `marked` has the table's shape, with `GAP` or `FAULT` in the fills and 0 else."""
     import xlsxwriter
 
     check_excel_rows(len(table))
@@ -121,14 +122,17 @@ def _fill_sheet(book: Any, table: pd.DataFrame, marked: Array) -> None:
     sheet.set_column(0, 0, 20)
     sheet.set_column(1, table.shape[1], 12)
     bold = book.add_format({"bold": True})
-    fill = book.add_format({"italic": True, "bg_color": "#FFF2CC"})
+    styles = {
+        GAP: book.add_format({"italic": True, "bg_color": "#FFF2CC"}),
+        FAULT: book.add_format({"italic": True, "underline": 1, "bg_color": "#F8CBAD"}),
+    }
     for place, name in enumerate(table.columns):
         _write_text(sheet, 0, place, name, bold)
     writers, columns = zip(*(_cells(book, sheet, each) for _, each in table.items()), strict=True)
     for row, values in enumerate(zip(*columns, strict=True), start=1):
-        for place, (value, is_fill) in enumerate(zip(values, marked[row - 1], strict=True)):
+        for place, (value, mark) in enumerate(zip(values, marked[row - 1], strict=True)):
             if value == value:  # NaN stays an empty cell
-                writers[place](row, place, value, fill if is_fill else None)
+                writers[place](row, place, value, styles.get(mark))
 
 
 def _cells(book: Any, sheet: Any, column: pd.Series) -> tuple[Callable[..., Any], Any]:

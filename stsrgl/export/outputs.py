@@ -39,7 +39,7 @@ class Output:
     estimate: str | None = None  # what the method must give: a key of _TASKS
     checks: tuple[Check, ...] = ()  # the parts of Results that must be there
     rows: Callable[[pd.DataFrame, ExportOptions], int] | None = None  # if known before the fit
-    fills: Callable[[Results], Array] | None = None  # the cells for Excel to set off
+    fills: Callable[[Results], Array] | None = None  # the marks for Excel to set cells off by
 
     def offered_by(self, method: Method) -> bool:
         uncertainty = ("uncertainty",) if method.posterior else ()
@@ -83,21 +83,28 @@ def _fills(results: Results) -> Array:
     return tables.fillable(results.run.fit, results.options.max_gap)
 
 
+def _marks(results: Results) -> Array:
+    refilled = tables.refilled(results.run.fit, results.options.max_gap)
+    return np.where(refilled, np.int8(formats.FAULT), _fills(results) * np.int8(formats.GAP))
+
+
 def _filled(results: Results) -> pd.DataFrame:
     filled = tables.filled_table(results.run.fit, results.options.max_gap)
     if results.options.long:
-        return tables.long(filled, value=filled.to_numpy(), filled=_fills(results))
+        faults = tables.fault_columns(results.run.fit)
+        return tables.long(filled, value=filled.to_numpy(), filled=_fills(results), **faults)
     return tables.wide(filled)
 
 
 def _fills_as_written(results: Results) -> Array:
     if results.options.long:
-        return np.outer(_fills(results), [False, False, True, False])
-    return np.pad(_fills(results), ((0, 0), (1, 0)))
+        further = len(tables.fault_columns(results.run.fit))
+        return np.pad(_marks(results).reshape(-1, 1), ((0, 0), (2, 1 + further)))
+    return np.pad(_marks(results), ((0, 0), (1, 0)))
 
 
 def _filled_cells(results: Results) -> pd.DataFrame:
-    table, flags = results.run.fit.table, _fills(results).astype(np.int8)
+    table, flags = results.run.fit.table, _marks(results)
     if results.options.long:
         return tables.long(table, filled=flags)
     return tables.wide(pd.DataFrame(flags, table.index, table.columns))
@@ -111,8 +118,10 @@ def _intervals(results: Results) -> pd.DataFrame:
     fit = results.run.fit
     lower, upper = (bound.to_numpy() for bound in fit.interval(results.options.level))
     values = fit.filled.to_numpy()
-    rows = tables.long(fit.table, _fills(results), value=values, lower=lower, upper=upper)
-    return rows.assign(level=results.options.level)
+    gaps = _fills(results)
+    rows = tables.long(fit.table, gaps, value=values, lower=lower, upper=upper)
+    faults = {name: cells[gaps] for name, cells in tables.fault_columns(fit).items()}
+    return rows.assign(level=results.options.level, **faults)
 
 
 def _links(results: Results, name: str) -> pd.DataFrame:
@@ -164,7 +173,7 @@ _LISTED = (
     Output(
         "filled-cells",
         "Which cells were filled",
-        "The table's shape, with 1 in each filled cell and 0 elsewhere.",
+        "The table's shape, with 1 in a filled gap, 2 in a refilled fault and 0 elsewhere.",
         table=_filled_cells,
         estimate="signal",
         rows=_table_rows,
@@ -200,6 +209,13 @@ _LISTED = (
         table=_suspicious,
         estimate="uncertainty",
         checks=("diagnostics",),
+    ),
+    Output(
+        "faults",
+        "Faults",
+        "The stretches in which a sensor spikes, sticks, steps or drifts.",
+        table=lambda results: results.faults,
+        rows=lambda table, options: 0,  # few, and not worth a search before they are asked for
     ),
     Output(
         "edges",

@@ -15,8 +15,11 @@ from stsrgl.experiments.trust import Trust
 from stsrgl.export import wording
 from stsrgl.export.results import Results
 from stsrgl.export.snippet import snippet
-from stsrgl.export.tables import extent, fill_counts, fillable
+from stsrgl.export.tables import extent, fill_counts, fillable, filled_table
+from stsrgl.fault_rows import spans_of
+from stsrgl.faults.finding import expected_readings
 from stsrgl.figures import checks, graphs, theme
+from stsrgl.figures.faults import fault_figure
 from stsrgl.figures.gaps import gap_map_figure
 from stsrgl.figures.places import place
 from stsrgl.figures.series import series_figure
@@ -25,6 +28,7 @@ from stsrgl.result import Fit
 
 MOST_ROWS = 2000
 _EXAMPLES = 3
+_WORST_FAULTS = 6
 
 
 def report(results: Results) -> str:
@@ -44,6 +48,7 @@ def report(results: Results) -> str:
         trust=trust if isinstance(trust, Trust) else None,
         gaps=gap_map_figure(fit.table),
         examples=_examples(results),
+        faults=_worst_faults(results),
         graphs=_graph_figures(fit, dataset.nodes),
         checks=checks,
         settings=settings,
@@ -74,6 +79,24 @@ def _examples(results: Results) -> go.Figure | None:
     if not (sensors and _fills(fit)):
         return None
     return series_figure(fit, sensors, unit=results.run.dataset.unit, level=results.options.level)
+
+
+def _worst_faults(results: Results) -> list[tuple[str, str, go.Figure]]:
+    """A heading, a caption and a figure for the faults that are furthest off in all."""
+    fit, faults, unit = results.run.fit, results.faults, results.run.dataset.unit
+    if faults.empty:
+        return []
+    table, expected = fit.original, expected_readings(fit.original, faults)
+    errors = ((table - expected).abs() / table.std()).to_numpy()
+    harm = [np.nansum(errors[s.first : s.last + 1, s.column]) for s in spans_of(table, faults)]
+    filled = filled_table(fit, results.options.max_gap) if _fills(fit) else None
+    drawn = []
+    for row in np.argsort(harm)[::-1][:_WORST_FAULTS]:
+        fault, accepted = faults.iloc[row], row < len(fit.faults)
+        figure = fault_figure(table, expected, fault, unit, filled if accepted else None)
+        caption = "Accepted and refilled." if accepted else "Left as read."
+        drawn.append((wording.fault_title(fault, unit), caption, figure))
+    return drawn
 
 
 def _graph_figures(fit: Fit, nodes: pd.DataFrame) -> dict[str, go.Figure]:

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import pandas as pd
+
 from stsrgl.export.results import Results
 
 _LINE_LENGTH = 88
@@ -16,17 +18,24 @@ def snippet(results: Results) -> str:
         lines.append("from stsrgl.export.tables import filled_table")
         filled = f"filled_table(fit, max_gap={options.max_gap})"
     lines += ["", origin.table_code] if origin.table_code else [""]
+    arguments = ["table"]
+    if origin.table_code and not run.fit.faults.empty:
+        lines = ["import pandas as pd", *lines, _faults_code(run.fit.faults)]
+        arguments.append("faults=faults")
     if origin.model_file is None:
         # The open settings are chosen again, the same way, which gives the very same fit.
         fixed = {
             key: value for key, value in run.fit.requested.to_dict().items() if value is not None
         }
-        lines.append(call("fit = stsrgl.fit", ["table"], fixed))
+        lines.append(call("fit = stsrgl.fit", arguments, fixed))
     else:
-        lines.append(f"fit = stsrgl.load({origin.model_file!r})" + ".apply(table)" * origin.applied)
+        applied = call(".apply", arguments, {}) if origin.applied else ""
+        lines.append(f"fit = stsrgl.load({origin.model_file!r}){applied}")
     lines.append("")
     if "signal" in method.outputs:
         lines.append(f"filled = {filled}")
+    if not run.fit.faults.empty:
+        lines.append("replaced = fit.replaced  # the readings in the accepted faults")
     if method.posterior:
         lines.append(f"lower, upper = fit.interval({options.level!r})")
     if "laplacian" in method.outputs:
@@ -34,6 +43,20 @@ def snippet(results: Results) -> str:
     if "transition" in method.outputs:
         lines.append("arrows = fit.arrows")
     return "\n".join(lines) + "\n"
+
+
+def _faults_code(faults: pd.DataFrame) -> str:
+    named = faults[["sensor", "start", "end", "kind"]]
+    rows = [tuple(map(_literal, row)) for row in named.itertuples(index=False)]
+    listed = "".join(f"        {row!r},\n" for row in rows)
+    return f"faults = pd.DataFrame(\n    [\n{listed}    ],\n    columns={list(named)!r},\n)"
+
+
+def _literal(label: Any) -> Any:
+    """A time becomes text, which pandas finds in an index just as well."""
+    if isinstance(label, tuple):
+        return tuple(map(_literal, label))
+    return label if type(label) in (int, float) else str(label)
 
 
 def reading_code(files: Sequence[str], coordinates: str | None, options: Mapping[str, Any]) -> str:

@@ -27,6 +27,18 @@ def fillable(fit: Fit, max_gap: int | None) -> Array:
     return short_gaps(fit.table, max_gap) & ~np.isnan(fit.scaling.center)
 
 
+def refilled(fit: Fit, max_gap: int | None) -> Array:
+    """(T, n) True in the cells whose fill replaces a reading of an accepted fault."""
+    return fillable(fit, max_gap) & fit.replaced.notna().to_numpy()
+
+
+def fault_columns(fit: Fit) -> dict[str, Array]:
+    """The further (T, n) columns of a long table, where faults were accepted."""
+    if fit.faults.empty:
+        return {}
+    return {"fault": fit.replaced.notna().to_numpy(), "reading": fit.replaced.to_numpy()}
+
+
 def extent(table: pd.DataFrame) -> str:
     """The table's size and period, as a phrase."""
     first, last = table.index[[0, -1]].to_flat_index().astype(str)
@@ -35,7 +47,15 @@ def extent(table: pd.DataFrame) -> str:
 
 
 def fill_counts(fit: Fit, max_gap: int | None) -> str:
-    """A sentence on how many cells were filled, and how many were not."""
+    """Sentences on how many cells were filled, how many were not, and how many were faults."""
+    counts = _gap_counts(fit, max_gap)
+    if fit.faults.empty:
+        return counts
+    readings = counted(int(fit.replaced.count().sum()), "reading")
+    return f"Took out {readings} in {counted(len(fit.faults), 'accepted fault')}. {counts}"
+
+
+def _gap_counts(fit: Fit, max_gap: int | None) -> str:
     table = fit.table
     missing, filled = int(table.isna().to_numpy().sum()), int(fillable(fit, max_gap).sum())
     if not missing:

@@ -24,6 +24,20 @@ HOW_RESAMPLED = (
     "A block bootstrap: each refit has the same settings and a random half of the time blocks. "
     "Stability is the share of refits in which a link keeps its sign and a quarter of its weight."
 )
+HOW_FAULTS_FOUND = (
+    "Each sensor is compared with its closest neighbours. A real event at one sensor alone looks "
+    "like a fault, so no reading is replaced until its stretch is accepted."
+)
+
+
+def fault_title(fault: pd.Series, unit: str) -> str:
+    """One row of faults, as a heading."""
+    start, end = pd.Index([fault["start"], fault["end"]], tupleize_cols=False).astype(str)
+    when = f"at {start}" if start == end else f"from {start} to {end}"
+    what = fault["kind"] or "fault"
+    if what != "stuck" and pd.notna(fault["size"]):
+        what += f" of {to_digits(fault['size'], 3):+g} {unit}".rstrip()
+    return f"{label_text(fault['sensor'])}: {what} {when}"
 
 
 def trust_figures(trust: Trust, unit: str) -> Iterator[tuple[str, str, go.Figure]]:
@@ -79,10 +93,12 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
     if "mean" in shown:  # the captions say which choices were made
         shown = rounded_means(shown).drop(columns=["limit", "max_gap", "level"], errors="ignore")
     else:
-        for name in shown.select_dtypes("float").columns.difference(["reading", "time"]):
+        for name in shown.select_dtypes("float").columns.difference(
+            ["reading", "time", "start", "end"]
+        ):
             shown[name] = shown[name].map(lambda value: to_digits(value, 4))
     for name in shown.columns.intersection(["sensor", "source", "target"]):
         shown[name] = shown[name].astype(object).map(label_text)
-    if "time" in shown:
-        shown["time"] = shown["time"].astype(str)
+    for name in shown.columns.intersection(["time", "start", "end"]):
+        shown[name] = shown[name].astype(str)
     return shown.rename(columns=lambda name: name.replace("_", " ").capitalize())

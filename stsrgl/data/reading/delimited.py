@@ -13,7 +13,7 @@ import pyarrow.csv
 from charset_normalizer import from_bytes
 
 from stsrgl.data.reading.header import HEAD_ROWS, find_header
-from stsrgl.data.reading.outcome import Ambiguous, Log, listed, quoted
+from stsrgl.data.reading.outcome import Ambiguous, Log, NoRows, listed, quoted
 from stsrgl.data.reading.sheet import Column, Sheet, check_fields
 from stsrgl.data.reading.sources import damaged
 from stsrgl.data.reading.vocabulary import cell_kind, is_comment
@@ -158,7 +158,7 @@ def _parse(
     check_fields(len(ends) - 1, width)
     lengths = np.diff(ends, prepend=-1) - 1
     if not lengths[skipped:].any():
-        raise InputError("The file has no rows of data.")
+        raise NoRows
     if lengths.max() > _LONGEST_LINE:
         raise InputError(f"Line {lengths.argmax() + 1} is too long to be a row of a table.")
     start = int(ends[skipped - 1]) + 1 if skipped else 0

@@ -36,6 +36,13 @@ class Reading:
         return self.dataset.values
 
 
+class NoRows(InputError):
+    """The file has at most a heading."""
+
+    def __init__(self, message: str = "The file has no rows of data.") -> None:
+        super().__init__(message)
+
+
 class Ambiguous(InputError):
     """The file can be read in more than one way, and `option` settles which.
 

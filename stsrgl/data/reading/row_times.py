@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from stsrgl.data.reading.numerals import Numerals, lenient_numbers
 from stsrgl.data.reading.options import NONE
-from stsrgl.data.reading.outcome import Ambiguous, Log, listed, quoted
+from stsrgl.data.reading.outcome import Ambiguous, Log, NoRows, listed, quoted
 from stsrgl.data.reading.sheet import Column, Sheet
 from stsrgl.data.reading.stamps import parse_stamps
 from stsrgl.data.reading.vocabulary import CALENDAR_NAMES, cell_kind
@@ -28,7 +28,7 @@ def timed_rows(sheet: Sheet, columns: list[Column], log: Log) -> tuple[Sheet, pd
         log.note("Found no time column: the rows are consecutive steps.", "time_columns")
         filled = np.flatnonzero(sheet.filled_cells())
         if not len(filled):
-            raise InputError("The file has no rows of data.")
+            raise NoRows
         sheet = sheet.take(np.arange(len(sheet.rows)) <= filled[-1])
         return sheet, pd.RangeIndex(len(sheet.rows))
     names = listed((column.name or "the first column" for column in columns), 6)

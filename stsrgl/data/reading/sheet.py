@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from propcache.api import cached_property
 
 from stsrgl import tables
-from stsrgl.data.reading.outcome import Log, listed, quoted
+from stsrgl.data.reading.outcome import Log, NoRows, listed, quoted
 from stsrgl.data.reading.vocabulary import MISSING_MARKERS, cell_kind, is_clock, name_key
 from stsrgl.errors import InputError
 
@@ -242,7 +242,7 @@ def tidy_columns(sheet: Sheet, log: Log) -> Sheet:
     if renamed:
         log.note(f"Told columns of the same name apart by their position: {listed(renamed)}.")
     if all(column.cells.null_count == len(sheet.rows) for column in columns):
-        raise InputError("The file has no rows of data.")
+        raise NoRows
     return replace(sheet, columns=columns)
 
 

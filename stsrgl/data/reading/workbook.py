@@ -13,7 +13,7 @@ from python_calamine import CalamineSheet, CalamineWorkbook
 
 from stsrgl import tables
 from stsrgl.data.reading.header import HEAD_ROWS, find_header
-from stsrgl.data.reading.outcome import Log, listed, quoted
+from stsrgl.data.reading.outcome import Log, NoRows, listed, quoted
 from stsrgl.data.reading.sheet import Column, Sheet, check_fields
 from stsrgl.data.reading.sources import damaged
 from stsrgl.errors import InputError
@@ -29,7 +29,7 @@ def read_workbook(data: bytes, log: Log) -> Sheet:
     header = find_header([[_as_text(cell).strip() for cell in row] for row in head], log)
     body = rows[header.start :]
     if not body:
-        raise InputError("The file has no rows of data.")
+        raise NoRows
     columns = [
         _column(name, cells, unit)
         for name, cells, unit in zip(
