@@ -4,14 +4,15 @@ import argparse
 import codecs
 import io
 import os
-import signal
 import sys
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from importlib.metadata import version
 
 from stsrgl.errors import InputError
+from stsrgl.files import unwinding_on_signals
 
 COMMANDS = {
     "app": "Start the dashboard in a browser.",
@@ -26,11 +27,14 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 def main(words: Sequence[str] | None = None) -> int:
     """Run a command line and return its exit status."""
     _spell_out_what_the_output_lacks()
-    # A polite kill then unwinds like Ctrl-C, so that half-written files are removed.
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with unwinding_on_signals():
+        return _run(sys.argv[1:] if words is None else words)
+
+
+def _run(words: Sequence[str]) -> int:
     try:
         try:
-            arguments = _parse(sys.argv[1:] if words is None else words)
+            arguments = _parse(words)
             arguments.run(arguments)
         finally:
             sys.stdout.flush()
@@ -47,8 +51,6 @@ def main(words: Sequence[str] | None = None) -> int:
         return _fail("Out of memory. Use a shorter period or fewer sensors.")
     except KeyboardInterrupt:
         return _fail("Stopped.", _INTERRUPTED)
-    finally:
-        signal.signal(signal.SIGTERM, previous)
     return 0
 
 
@@ -91,7 +93,8 @@ def _spelled(error: UnicodeError) -> tuple[str, int]:
 
 
 def _fail(message: str, status: int = 1) -> int:
-    print(f"stsrgl: {message}", file=sys.stderr)
+    with suppress(OSError):  # after a hang-up, the terminal is gone
+        print(f"stsrgl: {message}", file=sys.stderr)
     return status
 
 

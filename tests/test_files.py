@@ -1,5 +1,8 @@
 import errno
 import os
+import signal
+import subprocess
+import sys
 
 import pytest
 
@@ -52,3 +55,28 @@ def test_a_link_and_private_permissions_survive(target):
         temporary.write_text("new")
     assert link.is_symlink()
     assert (target.read_text(), target.stat().st_mode & 0o777) == ("new", 0o600)
+
+
+WRITER = """
+import signal, sys
+from stsrgl.files import atomic_write
+
+number = int(sys.argv[2])
+signal.signal(number, getattr(signal, sys.argv[3]))
+with atomic_write(sys.argv[1]) as first, atomic_write(sys.argv[1] + "2"):
+    first.write_text("new")
+    try:
+        signal.raise_signal(number)
+    finally:
+        signal.raise_signal(number)
+"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+@pytest.mark.parametrize("name", ["SIGHUP", "SIGTERM"])
+def test_a_signal_still_ends_a_program_that_is_writing_but_leaves_nothing(target, name):
+    command = [sys.executable, "-c", WRITER, str(target), str(signal.Signals[name].value)]
+    assert subprocess.run([*command, "SIG_DFL"]).returncode == -signal.Signals[name]
+    assert (list(target.parent.iterdir()), target.read_text()) == ([target], "old")
+    subprocess.run([*command, "SIG_IGN"], check=True)  # as under nohup
+    assert target.read_text() == "new"
