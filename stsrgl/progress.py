@@ -1,5 +1,8 @@
 """How far a fit or a check has come, from the last thing that it yielded."""
 
+from collections.abc import Callable, Iterator
+from typing import Any
+
 from stsrgl.experiments.bootstrap import Stability
 from stsrgl.result import Fit
 
@@ -11,3 +14,9 @@ def share_done(item: object) -> float:
     if isinstance(item, Stability):
         return item.refits / item.planned
     return item if isinstance(item, float) else 1.0
+
+
+def in_one_go(work: Callable[..., Any], *arguments: Any) -> Iterator[Any]:
+    """Work that has no steps to report, as a stream: that it has begun, and then its result."""
+    yield 0.0
+    yield work(*arguments)

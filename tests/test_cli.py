@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -111,3 +112,32 @@ def test_every_command_can_write_to_a_pipe_without_greek(encoding, monkeypatch):
             main([command, "--help"])
     written = pipe.buffer.getvalue().decode(encoding)
     assert "L against alpha0 / T" in written and "reweighted l1" in written
+
+
+SLOW_DISK = """
+import signal, sys, time
+from stsrgl.cli import main
+from stsrgl.export import formats
+
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
+formats.write_csv = lambda table, file: time.sleep(600)
+sys.exit(main(["fill", "in.csv", "-o", "out.csv", "--method", "interpolation"]))
+"""
+
+
+@posix_only
+def test_a_long_write_shows_a_running_clock_and_a_closed_terminal_leaves_nothing():
+    import termios
+
+    screen, terminal = os.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
+    with subprocess.Popen([sys.executable, "-c", SLOW_DISK], stderr=terminal) as process:
+        os.close(terminal)
+        shown = b""
+        while not (
+            re.search(rb"Writing \.\.\. (?!00:00)\d\d:\d\d", shown) and any(Path().glob(".p*"))
+        ):
+            shown += os.read(screen, 1000)
+        os.close(screen)
+        process.send_signal(signal.SIGHUP)
+    assert process.returncode and nothing_changed()

@@ -1,18 +1,16 @@
 """`stsrgl fill`: read files, fit or apply a model, and write what was asked for."""
 
 import argparse
-import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
-from tqdm import tqdm
 
 from stsrgl import api
 from stsrgl.commands import fill_flags as flags
+from stsrgl.commands.console import Console
 from stsrgl.commands.fill_flags import add_arguments
 from stsrgl.data.reading import Ambiguous, Reading, ReadOptions, read
 from stsrgl.errors import InputError
@@ -26,42 +24,17 @@ from stsrgl.export.outputs import OUTPUTS
 from stsrgl.export.results import Origin, Results
 from stsrgl.export.snippet import reading_code
 from stsrgl.export.tables import extent, fill_counts
+from stsrgl.faults.finding import find_faults
 from stsrgl.methods.registry import find_method
 from stsrgl.parallel import workers
-from stsrgl.progress import share_done
 from stsrgl.settings import Settings
 from stsrgl.storage import SavedRun, load_run
 
 __all__ = ["add_arguments", "run"]
 
-_BAR = "{desc}: {percentage:3.0f}%|{bar:30}| {elapsed}"
-
-
-class _Console:
-    """Progress and the summary go to standard error, so that the table can be piped."""
-
-    def __init__(self, quiet: bool) -> None:
-        self.quiet = quiet
-
-    def say(self, text: str) -> None:
-        if not self.quiet:
-            # A name in a file must not be able to send the terminal control codes.
-            shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
-            print(shown, file=sys.stderr)
-
-    def finish(self, task: str, items: Iterable[Any]) -> Any:
-        """Run through the items under a progress bar, and return the last."""
-        live = sys.stderr.isatty() and not self.quiet
-        if not live:
-            self.say(f"{task} ...")
-        with tqdm(desc=task, total=1, bar_format=_BAR, leave=False, disable=not live) as bar:
-            for item in items:
-                bar.update(min(share_done(item), 0.999) - bar.n)
-        return item
-
 
 def run(arguments: argparse.Namespace) -> None:
-    console, options = _Console(arguments.quiet), flags.export_options(arguments)
+    console, options = Console(arguments.quiet), flags.export_options(arguments)
     refits = flags.parse_flag(flags.REFITS, arguments.bootstrap)
     model = _saved_model(arguments)
     requested = model.fit.requested if model else flags.requested_settings(arguments)
@@ -89,12 +62,13 @@ def run(arguments: argparse.Namespace) -> None:
         if isinstance(results.trust, str) and "errors" not in flags.given(arguments, "output"):
             # A table too small to check must not cost --all its other files.
             destinations = [each for each in destinations if each.output.name != "errors"]
-        write_files(results, destinations)
+        with console.busy("Writing", wanted=all(each.path for each in destinations)):
+            write_files(results, destinations)
 
     for line in _summary(results, destinations):
         console.say(line)
     if arguments.check and console.quiet:
-        _Console(quiet=False).say(" ".join(_trust_lines(results)))
+        Console(quiet=False).say(" ".join(_trust_lines(results)))
 
 
 def _sources(arguments: argparse.Namespace) -> tuple[str, ...]:
@@ -124,10 +98,11 @@ def _folder(name: str | None) -> Iterator[None]:
                 new.rmdir()
 
 
-def _read(arguments: argparse.Namespace, console: _Console) -> Reading:
+def _read(arguments: argparse.Namespace, console: Console) -> Reading:
     try:
         options = flags.given(arguments, "read")
-        reading = read(arguments.inputs, coordinates=arguments.coordinates, **options)
+        with console.busy("Reading"):
+            reading = read(arguments.inputs, coordinates=arguments.coordinates, **options)
     except Ambiguous as question:
         raise InputError(question.command_message) from question
     declared = ReadOptions.declarations()
@@ -143,12 +118,13 @@ def _fitted(
     requested: Settings,
     model: SavedRun | None,
     faults: pd.DataFrame | None,
-    console: _Console,
+    console: Console,
 ) -> SavedRun:
     if model is None:
         fitting = api.stream(reading.values, settings=requested, faults=faults)
         return SavedRun.of(console.finish("Fitting", fitting), reading.dataset)
-    return model.applied_to(reading.dataset, faults)
+    with console.busy("Filling with the saved model"):
+        return model.applied_to(reading.dataset, faults)
 
 
 def _origin(arguments: argparse.Namespace, reading: Reading) -> Origin:
@@ -162,11 +138,15 @@ def _checks_for(destinations: Sequence[Destination], trust: bool) -> set[str]:
 
 
 def _checked(
-    results: Results, checks: set[str], model: SavedRun | None, console: _Console
+    results: Results, checks: set[str], model: SavedRun | None, console: Console
 ) -> Results:
     fit, options = results.run.fit, results.options
     if "diagnostics" in checks:
-        results = replace(results, diagnostics=diagnose(fit))
+        with console.busy("Checking the model"):
+            results = replace(results, diagnostics=diagnose(fit))
+    if "suspects" in checks:
+        with console.busy("Looking for faulty sensors"):
+            results = replace(results, suspects=find_faults(fit.table))
     if "signal" not in fit.method.outputs:
         return results
     if "means" in checks:
@@ -177,11 +157,12 @@ def _checked(
     return results
 
 
-def _trust(results: Results, model: SavedRun | None, console: _Console) -> Trust | str:
+def _trust(results: Results, model: SavedRun | None, console: Console) -> Trust | str:
     table, level = results.run.fit.table, results.options.level
     try:
         if model:
-            return check_model(model.fit, table, level)
+            with console.busy("Checking on hidden readings"):
+                return check_model(model.fit, table, level)
         refitting = stream_trust(table, results.run.fit.requested, level)
         return console.finish("Checking on hidden readings", refitting)
     except InputError as error:

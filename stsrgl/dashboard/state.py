@@ -3,7 +3,7 @@
 Inputs (`binding`), the address (`address`) and file fields only show this and report changes.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 from uuid import uuid4
@@ -13,12 +13,14 @@ import streamlit as st
 from stsrgl.dashboard import jobs, sources
 from stsrgl.dashboard.notices import NoDataError
 from stsrgl.dashboard.own_files import READING_SLOT, OpenedRun, OwnFiles
+from stsrgl.dashboard.review import Part, Verdicts, accepted_of
 from stsrgl.dashboard.url import Query
 from stsrgl.data.damage import Damaged
 from stsrgl.data.dataset import Dataset
 from stsrgl.data.reading import Reading
 from stsrgl.errors import InputError
 from stsrgl.export.results import ExportOptions
+from stsrgl.fault_rows import Span, spans_of
 from stsrgl.scene import NO_DAMAGE, SAVED, UPLOAD, Scene
 from stsrgl.storage import SavedRun
 
@@ -39,6 +41,7 @@ class VisitorState:
     files: OwnFiles = field(default_factory=OwnFiles)
     opened_run: OpenedRun | None = None
     exports: dict[str, dict[str, Any]] = field(default_factory=dict)  # as typed, by source
+    reviews: dict[Hashable, Verdicts] = field(default_factory=dict)  # of faults, by whole table
     choices: Query = field(default_factory=dict)  # a page's own, as its address spells them
 
     # How far the server and the browser's history have followed each other.
@@ -104,22 +107,53 @@ def open_files(files: OwnFiles, *, another_table: bool = False) -> None:
 
 
 def open_run(file_name: str, run: SavedRun) -> None:
-    """Make a saved run current: its table, undamaged, with its settings and export options."""
+    """Make a saved run current: its table as it was read, with its settings, options and faults."""
     me, options = visitor(), ExportOptions().replace(**run.options)
+    if not run.fit.faults.empty:
+        as_read = run.dataset.values.fillna(run.fit.on_grid.replaced)
+        run = replace(run, dataset=replace(run.dataset, values=as_read))
     me.opened_run, me.exports[SAVED] = OpenedRun(file_name, run), options.to_dict()
     me.moves += 1
     show(_scene_of(run))
+    judge(_faults_of(run), True)
 
 
 def _scene_of(run: SavedRun) -> Scene:
     return Scene(SAVED, damage=NO_DAMAGE, settings=run.fit.requested)
 
 
+def _faults_of(run: SavedRun) -> list[Span]:
+    return spans_of(run.dataset.values, run.fit.on_grid.faults)
+
+
 def saved_run(of: Scene | None = None) -> SavedRun | None:
-    """The opened run, while the scene still has its whole table and its settings."""
+    """The opened run, while the scene still has its whole table, its settings and its faults."""
     of, opened = of or scene(), visitor().opened_run
     undamaged = replace(of, damage=NO_DAMAGE, knocked_out=(), synthetic=Scene().synthetic)
-    return opened.run if opened and undamaged == _scene_of(opened.run) else None
+    if not opened or undamaged != _scene_of(opened.run):
+        return None
+    saved, accepted = _faults_of(opened.run), accepted_of(verdicts(of))
+    return opened.run if {s[:3] for s in saved} == {s[:3] for s in accepted} else None
+
+
+def judge(spans: Iterable[Span], accepted: bool | None) -> None:
+    """Accept or reject some stretches of `dataset` as faults. None leaves them undecided."""
+    reviews, (whole, part) = visitor().reviews, _part(scene())
+    reviews[whole] = part.judged(reviews.get(whole, {}), spans, accepted)
+
+
+def verdicts(of: Scene | None = None) -> Verdicts:
+    """The visitor's verdicts on stretches of `dataset`."""
+    whole, part = _part(of or scene())
+    return part.seen(visitor().reviews.get(whole, {}))
+
+
+def _part(of: Scene) -> tuple[Hashable, Part]:
+    """The whole table's key, and where in it `dataset` lies."""
+    whole = whole_dataset(of).values
+    rows = range(len(whole))[slice(*of.rows or (None,))]
+    columns = whole.columns.get_indexer(dataset(of).values.columns).tolist()
+    return data_key(replace(of, **_WHOLE)), Part(rows, columns)
 
 
 def source_titles() -> dict[str, str]:

@@ -16,7 +16,7 @@ from stsrgl.export.snippet import snippet
 from stsrgl.problem import Array, Method
 from stsrgl.storage import SUFFIX, write_run
 
-Check = Literal["trust", "diagnostics", "means"]
+Check = Literal["trust", "diagnostics", "means", "suspects"]
 TABLE_SUFFIXES = (".csv", ".xlsx", ".parquet")
 _TASKS = {
     "signal": "fill gaps",
@@ -168,7 +168,7 @@ _LISTED = (
         "The checks, charts and tables as one web page that needs no network.",
         (".html",),
         document=_report,
-        checks=("trust", "diagnostics", "means"),
+        checks=("trust", "diagnostics", "means", "suspects"),
     ),
     Output(
         "filled-cells",
@@ -215,7 +215,7 @@ _LISTED = (
         "Faults",
         "The stretches in which a sensor spikes, sticks, steps or drifts.",
         table=lambda results: results.faults,
-        rows=lambda table, options: 0,  # few, and not worth a search before they are asked for
+        checks=("suspects",),
     ),
     Output(
         "edges",

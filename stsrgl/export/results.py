@@ -73,12 +73,13 @@ class Results:
     diagnostics: Diagnostics | None = None
     means: pd.DataFrame | None = None
     stability: Stability | None = None
+    suspects: pd.DataFrame | None = None  # the faults that were found and not accepted
 
     @cached_property
     def faults(self) -> pd.DataFrame:
         """The suspect stretches. Any that were accepted come first, and are marked `refilled`."""
         fit = self.run.fit
-        found = find_faults(fit.table)
+        found = find_faults(fit.table) if self.suspects is None else self.suspects
         if fit.faults.empty:
             return found
         parts = [fit.faults.assign(refilled=True), found.assign(refilled=False)]

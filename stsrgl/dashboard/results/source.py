@@ -18,7 +18,8 @@ def origin() -> Origin:
         opened = state.opened_run()
         if state.saved_run():
             return Origin("", opened.run.decisions, model_file=opened.file_name)
-        code, decisions = f"table = stsrgl.load({opened.file_name!r}).table", opened.run.decisions
+        code = f"table = stsrgl.load({opened.file_name!r}).original"
+        decisions = opened.run.decisions
     elif scene.source == SYNTHETIC:
         recipe = call("recipe = Synthetic", [], scene.synthetic.to_dict())
         code = "from stsrgl.data.synthetic import Synthetic, generate\n\n"

@@ -9,12 +9,15 @@ import streamlit as st
 from stsrgl import api
 from stsrgl.dashboard import jobs, state
 from stsrgl.dashboard.results.source import origin
+from stsrgl.dashboard.results.suspects import start_search
+from stsrgl.dashboard.review import accepted_of
 from stsrgl.experiments.bootstrap import edge_stability
 from stsrgl.experiments.diagnostics import diagnose
 from stsrgl.experiments.summaries import stream_summary
 from stsrgl.experiments.trust import LEVELS, Trust, stream_trust
 from stsrgl.export.results import ExportOptions, Results
-from stsrgl.progress import share_done
+from stsrgl.fault_rows import fault_table
+from stsrgl.progress import in_one_go, share_done
 from stsrgl.storage import SavedRun
 
 _TASKS = {
@@ -24,6 +27,7 @@ _TASKS = {
     "means": "Working out the means",
     "stability": "Refitting on halves of the time blocks",
 }
+_APART_FROM_THE_FIT = {"suspects": "Looking for faulty sensors"}
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,8 @@ def fitted_run() -> SavedRun | None:
         jobs.discard("results.fit")
         return run
     dataset, settings = state.dataset(), state.scene().settings
-    job = _start("fit", lambda: api.stream(dataset.values, settings=settings))
+    faults = fault_table(dataset.values, accepted_of(state.verdicts()))
+    job = _start("fit", lambda: api.stream(dataset.values, settings=settings, faults=faults))
     if job.status != "done":
         for name in _TASKS.keys() - {"fit"}:
             jobs.discard(f"results.{name}")
@@ -58,8 +63,11 @@ def start_checks(run: SavedRun, options: ExportOptions) -> Checks:
         started["trust"] = _start("trust", lambda: stream_trust(fit.table, settings, level), level)
         asked = options.limit, options.max_gap, options.level
         started["means"] = _start("means", lambda: stream_summary(fit, *asked), asked)
-    started["diagnostics"] = _start("diagnostics", lambda: map(diagnose, [fit]))
+    started["diagnostics"] = _start("diagnostics", lambda: in_one_go(diagnose, fit))
+    started["suspects"] = start_search()
     done = {name: job.latest for name, job in started.items() if job.status == "done"}
+    if "suspects" in done:
+        done["suspects"] = done["suspects"].left_as_read(state.verdicts())
     if isinstance(done.get("trust"), Trust):
         done["trust"] = replace(done["trust"], level=options.level)
     elif "trust" in started and started["trust"].status == "failed":
@@ -76,16 +84,16 @@ def start_bootstrap(run: SavedRun, refits: int) -> None:
     _start("stability", lambda: edge_stability(run.fit, refits), refits, again=True)
 
 
-def follow(job: jobs.Job) -> None:
+def follow(job: jobs.Job, task: str = "") -> None:
     """Show a job's bar, and rerun the page when it ends, even if that is before the bar is up."""
-    task = _TASKS[job.slot.removeprefix("results.")]
+    task = task or (_TASKS | _APART_FROM_THE_FIT)[job.slot.removeprefix("results.")]
     jobs.follow(job, progress=lambda item: (share_done(item), task))
     if job.status == "done":
         st.rerun()
 
 
 def _key() -> Hashable:
-    return state.data_key(), state.scene().settings
+    return state.data_key(), state.scene().settings, accepted_of(state.verdicts())
 
 
 def _start(
