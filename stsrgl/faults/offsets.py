@@ -1,62 +1,164 @@
 """Steps and drifts: stretches in which a sensor's error against the others is shifted.
 
-Three things speak for one: its level, against the sensor's other stretches of that length, and
-the jump at each end, against the jumps around it. Natural departures come and go gradually.
+A scan proposes the likeliest stretches, and `_odds` weighs what tells a fault from the sensor's
+natural departures, which come and go gradually, recur, and change how rough the series is.
 """
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
-from stsrgl.faults.stretch import Stretch, local_spread, quantile, spread
+from stsrgl.faults.stretch import INFORMATIVE, Stretch, local_spread, quantile, spread
 from stsrgl.problem import Array
 
-_SIZES = np.outer([1, -1], 0.5 * 2 ** np.arange(0, 4, 0.5)).ravel()
-_SHORTEST = 8
-_TAIL = 4  # degrees of freedom
-_MOST_TRIES = 12
-_EVIDENCE, _SMALLEST = 12.0, 0.4
+_SIZES = 2.0 ** np.array([-2.5, -2, -1.5, -1, -0.5, 0, 0.5, 1, 1.75, 2.5, 3.25])
+_SHORTEST, _FEWEST_READINGS = 4, 32
+_TAIL = 4  # the degrees of freedom of an error
+_LEAST_GAIN, _SUSPECT_GAIN = 3.0, 7.0  # nats, to be weighed at all and to be kept out of references
+_FEWEST_TRIES, _STEPS_PER_TRY = 6, 1000
+
+
+@dataclass(frozen=True, eq=False)
+class _Candidate:
+    """Rows from `first` to before `stop`, and the offset that they are taken to have."""
+
+    first: int
+    stop: int
+    offset: Array
+    gain: float
+
+    @property
+    def rows(self) -> slice:
+        return slice(self.first, self.stop)
+
+    @property
+    def is_drift(self) -> bool:
+        return bool(self.offset[0] != self.offset[-1])
+
+    def edges(self, steps: int) -> Array:
+        """Whether a jump is due at its start, and at its end."""
+        return np.array([self.first > 0 and not self.is_drift, self.stop < steps])
+
+
+class _Jumps:
+    """(m + 1,) the change into each value, and how large the changes around it are."""
+
+    def __init__(self, values: Array, scale: Array | None = None) -> None:
+        self.sizes = np.diff(values, prepend=values[0], append=values[-1])
+        self.noise = local_spread(self.sizes)
+        if scale is not None:  # the reference itself jumps where a neighbour falls silent
+            self.noise[1:-1] = np.hypot(self.noise[1:-1], np.diff(scale))
+
+    def gain(self, size: Array, at: Array | slice = slice(None)) -> Array:
+        """The log likelihood ratio of a jump of about `size`. One fault in twenty shows none."""
+        jumps, narrow = self.sizes[at], _TAIL * self.noise[at] ** 2
+        wide = narrow + _TAIL * (0.12 * size) ** 2
+        ratio = (1 + jumps**2 / narrow) / (1 + (jumps - size) ** 2 / wide)
+        # In a smooth series even a small jump is rare, but it does not account for a large offset.
+        shortfall = np.maximum(0.5 - jumps / size, 0) * size
+        ratio = ratio**2 * np.sqrt(ratio * narrow / wide)
+        ratio *= np.exp(-(shortfall**2) / (2 * narrow + 0.02 * size**2))
+        return np.log(0.95 * ratio + 0.05)
+
+    def at_ends(self, candidate: _Candidate) -> float:
+        ends = np.array([candidate.first, candidate.stop])
+        shown = candidate.edges(len(self.sizes) - 1)
+        return float(self.gain(candidate.offset[[0, -1]] * [1, -1], ends) @ shown)
+
+    def resized(self, candidate: _Candidate) -> _Candidate:
+        """Where the error wanders, the jumps measure an offset better than its level does."""
+        larger = [replace(candidate, offset=candidate.offset * factor) for factor in (1.35, 1.8)]
+        best = max(larger, key=self.at_ends)
+        return best if self.at_ends(best) > self.at_ends(candidate) + _LEAST_GAIN else candidate
 
 
 def offsets(readings: Array, errors: Array, scale: Array) -> list[Stretch]:
     """All are (m,), without the gaps. `scale` is each error's standard deviation."""
-    if len(errors) < 4 * _SHORTEST:
+    if len(errors) < _FEWEST_READINGS:
         return []
-    jumps = np.diff(errors, prepend=errors[0], append=errors[-1])
-    noise = local_spread(jumps)
+    jumps = _Jumps(errors, scale)
+    # An offset leaves the changes as they were, so they show how noisy its own stretch is.
+    unrest = uniform_filter1d(np.abs(jumps.sizes[:-1] / scale).clip(0, 6), 21)
+    scale = scale * np.sqrt(0.3 + 0.7 * unrest / (quantile(unrest, 0.5) + 1e-3))
     memory = _memory(errors / scale)
-    sizes = _SIZES[[(errors / size > 0.7).sum() >= _SHORTEST // 2 for size in _SIZES]][:, None]
+    candidates = _scan(errors, scale, jumps, memory)
+    if not candidates:
+        return []
+    own, found, sound = _Jumps(readings), [], np.ones(len(errors), bool)
+    # The readings' own jumps are further evidence only as far as they differ from the errors'.
+    alike = (own.sizes @ jumps.sizes) ** 2 / (
+        own.sizes @ own.sizes * (jumps.sizes @ jumps.sizes) + 1e-12
+    )
+    for each in candidates:
+        others = sound.copy()
+        others[each.rows] = False
+        weight = each.gain * min(1, abs(each.offset.mean()))
+        if weight < _LEAST_GAIN / 1.5 or others.sum() < len(each.offset) / 2:
+            continue
+        rivals = sorted(other.gain for other in candidates if other is not each)
+        rival = rivals[-2] if len(rivals) > 1 else _LEAST_GAIN
+        if any(_is_other_side(each, old) for old in found):
+            continue
+        sized = jumps.resized(each)
+        edges = jumps.at_ends(sized) + (1 - alike) * own.at_ends(sized)
+        # The scan had about `memory` places to choose the largest jump from, at either end.
+        edges -= each.edges(len(errors)).sum() * np.log(memory)
+        odds = _odds(each, readings, errors, scale, others, edges, rival)
+        if (readings - errors).std() < INFORMATIVE:  # with no witness, any level may be real
+            odds = min(odds, edges - _LEAST_GAIN)
+        size, kind = float(sized.offset[-1]), "drift" if each.is_drift else "step"
+        lasting = len(each.offset) >= 2 * _SHORTEST
+        if odds > 0 or (lasting and weight >= _SUSPECT_GAIN):
+            # Twins contradict each other equally. The one whose own readings moved is to blame.
+            moved = np.clip(_move(readings, each) / abs(each.offset.mean()), -1, 1)
+            blame = 6 * np.log(each.gain) + own.at_ends(sized) + 3 * moved
+            found.append(Stretch(each.first, each.stop - 1, kind, size, blame, odds > 0))
+            sound = others
+    return found
+
+
+def _is_other_side(candidate: _Candidate, stretch: Stretch) -> bool:
+    """Whether it would only explain one of the stretch's jumps a second time."""
+    touches = candidate.stop == stretch.first or candidate.first == stretch.last + 1
+    return touches and candidate.offset[-1] * stretch.size < 0
+
+
+def _scan(errors: Array, scale: Array, jumps: _Jumps, memory: float) -> list[_Candidate]:
+    """Stretches that do not overlap, the likeliest first. Each try is linear in the steps."""
+    sizes = _SIZES[min(0.5, 2 * quantile(scale, 0.5)) <= _SIZES]
+    sizes = np.array(
+        [[size] for size in (*sizes, *-sizes) if (errors / size > 0.7).sum() >= _SHORTEST]
+    )
     if not len(sizes):
         return []
     inside = _gain(errors, sizes, np.hypot(scale, 0.2 * sizes)) / memory
-    opening, closing = _edge(jumps, sizes, noise), _edge(jumps, -sizes, noise)
-    found: list[Stretch] = []
-    free = np.ones(len(errors), bool)
-    for _ in range(_MOST_TRIES):
-        first, stop, gain = _likeliest(inside, opening, closing)
-        if gain < _EVIDENCE / 2:
+    total = np.zeros((len(sizes), len(errors) + 1))
+    np.cumsum(inside, axis=1, out=total[:, 1:])
+    opening, closing = jumps.gain(sizes) - total, jumps.gain(-sizes) + total
+
+    def likeliest(start: int, end: int) -> tuple[float, int, int, int, int]:
+        """The gain and the ends of the best stretch in a range of rows, and that range."""
+        if end - start < _SHORTEST:
+            return -np.inf, start, end, start, end
+        opened = opening[:, start : end + 1 - _SHORTEST]
+        gains = closing[:, start + _SHORTEST : end + 1] + np.maximum.accumulate(opened, axis=1)
+        size, last = divmod(int(gains.argmax()), gains.shape[1])
+        first = start + int(opened[size, : last + 1].argmax())
+        return float(gains[size, last]), first, start + last + _SHORTEST, start, end
+
+    found, ranges = [], [likeliest(0, len(errors))]
+    for _ in range(min(_FEWEST_TRIES + len(errors) // _STEPS_PER_TRY, 50)):
+        ranges.sort()
+        gain, first, stop, start, end = ranges.pop()
+        if gain < _LEAST_GAIN:
             break
-        first, kind, size, shape = _shaped(errors, scale, first, stop, free)
-        inside[:, first:stop] = -1e4
-        others = free.copy()
-        others[first:stop] = False
-        if stop - first < 4 or others.sum() < stop - first:
-            continue
-        level = _level(errors, scale, others, first, stop, size * shape.mean())
-        ends = np.array([first, stop])
-        expected = size * np.array([shape[0], -1])
-        real = (ends > 0) & (ends < len(errors)) & [kind == "step", True]
-        edges = (_edge(jumps[ends], expected, noise[ends]) * real).sum()
-        own = np.diff(readings, prepend=readings[0], append=readings[-1])
-        own_edges = (_edge(own[ends], expected, local_spread(own)[ends]) * real).sum()
-        evidence = (
-            3 * np.log1p(level**2 / 4)
-            + edges
-            + 0.5 * own_edges
-            + 4 * np.log(min(abs(size * shape.mean()), 1))
-        )
-        if evidence >= _EVIDENCE and abs(size) >= _SMALLEST:
-            found.append(Stretch(first, stop - 1, kind, size, evidence + own_edges / 2))
-            free = others
+        size = quantile(errors[first:stop], 0.5) or _SIZES[0]
+        lead = memory * float(jumps.gain(np.array([size]), slice(first, first + 1))[0] - 1)
+        offset = _shape(errors[start:stop], scale[start:stop], stop - first, size, lead)
+        if offset[-1]:
+            found.append(_Candidate(stop - len(offset), stop, offset, gain))
+        ranges += [likeliest(start, stop - len(offset)), likeliest(stop, end)]
     return found
 
 
@@ -66,59 +168,92 @@ def _gain(values: Array, shift: Array, scale: Array) -> Array:
     return (_TAIL + 1) / 2 * np.log((width + values**2) / (width + (values - shift) ** 2))
 
 
-def _edge(jumps: Array, size: Array, noise: Array) -> Array:
-    """Like `_gain`, for a jump of about `size`. A fault may also set in over several steps."""
-    wide = _TAIL * (noise**2 + (0.12 * size) ** 2)
-    narrow = _TAIL * noise**2
-    ratio = (1 + jumps**2 / narrow) / (1 + (jumps - size) ** 2 / wide)
-    return np.log(0.95 * ratio ** ((_TAIL + 1) / 2) * np.sqrt(narrow / wide) + 0.05)
-
-
 def _memory(scores: Array) -> float:
     """How many steps make one independent error."""
-    width = int(np.clip(len(scores) // 30, 2, 200))
-    scores = scores.clip(-3, 3)
-    return max(
-        1.0, width * (spread(uniform_filter1d(scores, width)) / max(spread(scores), 0.1)) ** 2
+    width, scores = min(max(len(scores) // 30, 2), 200), scores.clip(-3, 3)
+    kept = spread(uniform_filter1d(scores, width)) / max(spread(scores), 0.1)
+    # A short table has too few windows to show it, but its changes from step to step do.
+    change = (spread(np.diff(scores)) / max(spread(scores), 0.1)) ** 2
+    return max(1.0, width * kept**2, min(4 / max(change, 0.1) - 1, 8))
+
+
+def _shape(errors: Array, scale: Array, length: int, size: float, lead: float) -> Array:
+    """The offsets of a step in the last `length` errors, or of a drift that may begin earlier.
+
+    `lead` is the gain that the step has from the jump at its start.
+    """
+    errors, noise = errors[-3 * length :], np.hypot(scale[-3 * length :], 0.1 * size)
+    left = np.arange(len(errors))[::-1]  # the rows after each
+    step = size * (left < length)
+    if length < 2 * _SHORTEST:
+        return step[-length:]
+    lengths = np.linspace(0.75 * length, len(errors), 16).round()[:, None]
+    ramps = np.maximum(1 - left / lengths, 0)
+    weights = noise**-2 / (1 + ((errors - step) / (2 * np.hypot(noise, size))) ** 2)
+    ramps *= (ramps @ (weights * errors) / (ramps**2 @ weights))[:, None]
+    gains = _gain(errors, np.vstack([step, ramps]), noise).sum(axis=1)
+    gains[0] += lead
+    best = int(gains.argmax())
+    return ramps[best - 1, -int(lengths[best - 1, 0]) :] if best else step[-length:]
+
+
+def _odds(
+    candidate: _Candidate,
+    readings: Array,
+    errors: Array,
+    scale: Array,
+    others: Array,
+    edges: float,
+    rival: float,
+) -> float:
+    """The log odds of a fault. `rival` is the gain of the sensor's second-best other candidate.
+
+    The weights are a logistic regression's, rounded, of planted faults against the candidates in
+    untouched tables. docs/benchmarks.md names those tables, and scores others too.
+    """
+    rows, length = candidate.rows, len(candidate.offset)
+    level = _level(errors / scale, others, length) * abs(candidate.offset.mean())
+    level *= np.mean(1 / scale[rows])
+    size = abs(np.average(errors[rows], weights=scale[rows] ** -2))
+    low, high = (quantile(readings[others], share) for share in (0.005, 0.995))
+    unheard_of = np.mean((readings[rows] < low) | (readings[rows] > high))
+    return float(
+        3.5
+        + np.log1p(level**2 / 4)
+        + 2.3 * np.sign(edges) * np.log1p(abs(edges) / 3)
+        + 0.9 * (candidate.edges(len(errors)).sum() < 2)
+        + 1.8 * np.log(np.clip(size, 0.05, 1))
+        + 1.3 * np.sqrt(unheard_of)
+        - 1.9 * np.log(np.clip(len(errors) / length, 8, 150))  # short departures are many
+        - 3.0 * np.log(max(6 * length / len(errors), 1))  # and a very long one may be a season
+        - 0.6 * np.log(min(rival, 30))
+        - 0.6 * _unlikeness(readings, candidate.first, candidate.stop)
+        - 1.5 * max(_move(readings - errors, candidate) - 0.7, 0)  # an event that others feel less
     )
 
 
-def _likeliest(inside: Array, opening: Array, closing: Array) -> tuple[int, int, float]:
-    """The first row, the row after the last and the gain of the best stretch at any size."""
-    total = np.pad(np.cumsum(inside, axis=1), ((0, 0), (1, 0)))
-    starts = opening - total
-    gains = (total + closing)[:, 4:] + np.maximum.accumulate(starts, axis=1)[:, :-4]
-    size, end = np.unravel_index(gains.argmax(), gains.shape)
-    return int(starts[size, : end + 1].argmax()), int(end) + 4, float(gains[size, end])
+def _move(values: Array, candidate: _Candidate) -> float:
+    """How far the values in a stretch are from those around it, in the direction of its offset."""
+    first, stop, length = candidate.first, candidate.stop, len(candidate.offset)
+    around = np.append(values[max(first - length, 0) : first], values[stop : stop + length])
+    move = values[first:stop].mean() - quantile(around, 0.5)
+    return float(move * np.sign(candidate.offset[-1]))
 
 
-def _shaped(
-    errors: Array, scale: Array, first: int, stop: int, free: Array
-) -> tuple[int, str, float, Array]:
-    """A step as found, or a drift that ends there and may begin earlier."""
-    length = stop - first
-    size = quantile(errors[first:stop], 0.5)
-    taken = np.flatnonzero(~free[:first])
-    earliest = max(stop - 3 * length, taken[-1] + 1 if len(taken) else 0)
-    values, noise = errors[earliest:stop], np.hypot(scale[earliest:stop], 0.1 * size)
-    rows = np.arange(earliest, stop)
-    starts = np.unique(np.linspace(earliest, first + length // 4, 24, dtype=int))[:, None]
-    ramps = np.maximum(rows - starts + 1, 0) / (stop - starts)
-    w = noise**-2.0 / (1 + ((values - size * (rows >= first)) / (2 * np.hypot(noise, size))) ** 2)
-    ends = (ramps * w) @ values / (ramps**2 @ w)
-    gains = _gain(values, ends[:, None] * ramps, noise).sum(axis=1)
-    best = gains.argmax()
-    if length < _SHORTEST // 2 or gains[best] <= _gain(values, size * (rows >= first), noise).sum():
-        return first, "step", size, np.ones(length)
-    start = int(starts[best, 0])
-    return start, "drift", float(ends[best]), ramps[best, start - earliest :]
-
-
-def _level(errors: Array, scale: Array, others: Array, first: int, stop: int, mean: float) -> float:
-    """The stretch's mean error, in standard deviations of other means of as many errors."""
-    rest = (errors / scale)[others]
+def _level(scores: Array, others: Array, length: int) -> float:
+    """One over the standard deviation of the mean of so many of the `others` in a row."""
+    rest = scores[others]
     rest = (rest - quantile(rest, 0.5)).clip(-3, 3)
-    width = min(stop - first, len(rest) // 6)
-    means = uniform_filter1d(rest, max(width, 1))
-    usual = max(np.sqrt(np.mean(means**2)), 1 / np.sqrt(stop - first))
-    return abs(mean) * np.mean(1 / scale[first:stop]) / usual
+    means = uniform_filter1d(rest, max(min(length, len(rest) // 6), 1))
+    return float(max(np.mean(means**2), 1 / length) ** -0.5)
+
+
+def _unlikeness(readings: Array, first: int, stop: int) -> float:
+    """How far the stretch's roughness is from that on either side, as a log ratio."""
+    changes, length = np.abs(np.diff(readings)), stop - first
+    before = changes[max(first - length, 0) : max(first - 1, 0)]
+    around = np.append(before, changes[stop : stop + length])
+    ratio = (changes[first : stop - 1].mean() + 0.005) / (
+        around.sum() / max(len(around), 1) + 0.005
+    )
+    return min(abs(float(np.log(ratio))), 2.0)

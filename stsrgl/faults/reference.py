@@ -12,7 +12,7 @@ import pandas as pd
 from stsrgl.faults.stretch import FINEST, quantile, spread
 from stsrgl.problem import Array
 
-NEIGHBOURS = 8
+NEIGHBOURS = 10
 _BLOCK = 500  # sensors at a time, so that no n × n array is needed
 _RIDGE = 0.003
 _LEVELS, _FEWEST_PER_LEVEL = 6, 40
@@ -54,7 +54,7 @@ class Network:
 
 def _closest(columns: Array) -> tuple[Array, Array]:
     """(n, k) the most correlated other columns, and those correlations."""
-    count = min(NEIGHBOURS, len(columns) - 1, columns.shape[1] // 8)
+    count = min(NEIGHBOURS, len(columns) - 1, columns.shape[1] // 12)
     seen = (~np.isnan(columns)).astype(np.float32)
     values = np.nan_to_num(columns).clip(-3, 3).astype(np.float32)
     squares, chosen, correlations = values**2, [], []

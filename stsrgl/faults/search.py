@@ -18,7 +18,7 @@ from stsrgl.problem import Array
 FEWEST_READINGS = 12
 _ROUNDS = 4
 _RELATED = 0.3  # the correlation from which two sensors can share an event
-_SAME_EVENT = 0.7  # of overlap
+_SAME_EVENT, _SAME_SIZE = 0.7, 0.4  # the overlap, and the ratio of the sizes
 
 
 def search(network: Network, linear: Array) -> list[list[Stretch]]:
@@ -32,8 +32,9 @@ def search(network: Network, linear: Array) -> list[list[Stretch]]:
     for _ in range(_ROUNDS):
         found = list(kept)
         for sensor in np.flatnonzero(due):
-            related = network.neighbours[sensor][np.abs(network.correlations[sensor]) >= _RELATED]
-            beside = peaks[related].max(axis=0, initial=0)
+            correlations = network.correlations[sensor]
+            signs = np.sign(correlations) * (np.abs(correlations) >= _RELATED)
+            beside = peaks[network.neighbours[sensor]] * signs[:, None]
             reference = network.reference(sensor, suspect)
             found[sensor] = _suspects(columns[sensor], reference, beside, linear[sensor])
         kept = [_to_blame(network, sensor, found, kept) for sensor in range(count)]
@@ -45,9 +46,15 @@ def search(network: Network, linear: Array) -> list[list[Stretch]]:
             changed[sensor] = (cells != suspect[sensor]).sum() > max(3, 0.1 * cells.sum())
             suspect[sensor] = cells
         waiting = np.array([len(a) > len(b) for a, b in zip(found, kept, strict=True)])
-        due = enough & (changed | waiting | changed[network.neighbours].any(axis=1))
+        moved = changed[network.neighbours]
+        in_doubt = np.array([any(map(_is_offset, each)) for each in kept]) & moved.any(axis=1)
+        due = enough & (changed | waiting | in_doubt | moved[:, :2].any(axis=1))
     return [
-        [each for each in kept[sensor] if not _is_shared(network, sensor, each, kept)]
+        [
+            each
+            for each in kept[sensor]
+            if each.is_fault and not _is_shared(network, sensor, each, kept)
+        ]
         for sensor in range(count)
     ]
 
@@ -56,7 +63,7 @@ def _peaks(column: Array) -> Array:
     """(T,) how far the column stands out from its own series at each step."""
     known, sizes = ~np.isnan(column), np.zeros(len(column), np.float32)
     if known.any():
-        sizes[known] = np.abs(prominence(column[known]))
+        sizes[known] = prominence(column[known])
     return sizes
 
 
@@ -64,8 +71,8 @@ def _suspects(column: Array, reference: Reference, beside: Array, linear: bool) 
     """Each test sees the readings that the tests before it have left."""
     errors, left = column - reference.values, ~np.isnan(column)
     tests = [
-        lambda rows: stuck_runs(column[rows], reference.values[rows]),
-        lambda rows: spikes(column[rows], errors[rows], beside[rows]),
+        lambda rows: stuck_runs(column[rows], reference.values[rows], reference.scale[rows]),
+        lambda rows: spikes(column[rows], errors[rows], beside[:, rows]),
         lambda rows: offsets(column[rows], errors[rows], reference.scale[rows]),
     ]
     found: list[Stretch] = []
@@ -113,7 +120,9 @@ def _is_shared(network: Network, sensor: int, stretch: Stretch, kept: list[list[
     """Whether a neighbour moved the same way at the same time, which makes it a real event."""
     pairs = zip(network.neighbours[sensor], network.correlations[sensor], strict=True)
     return _is_offset(stretch) and any(
-        stretch.overlap(each) > _SAME_EVENT and stretch.size * each.size * correlation > 0
+        stretch.overlap(each) > _SAME_EVENT
+        and each.size / stretch.size * np.sign(correlation) > _SAME_SIZE
+        and each.blame > 0.6 * stretch.blame
         for other, correlation in pairs
         if abs(correlation) >= _RELATED
         for each in kept[other]

@@ -8,6 +8,7 @@ from scipy.ndimage import uniform_filter1d
 from stsrgl.problem import Array
 
 FINEST = 0.02  # of a sensor's standard deviation: no scale is taken to be smaller
+INFORMATIVE = 0.4  # likewise: expected values that vary less say little of the sensor
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Stretch:
     kind: str
     size: float
     blame: float  # of neighbours that are suspect at once, the highest is at fault
+    is_fault: bool = True  # if not, it is only odd enough to be kept out of the references
 
     def overlap(self, other: "Stretch") -> float:
         """The rows in both, as a share of those in either; at most zero where there are none."""
