@@ -17,6 +17,7 @@ from benchmarks.cases import reference_cases
 from benchmarks.slow_peers import SLOW_PEERS
 from benchmarks.timing import best_seconds
 from benchmarks.yardstick import yardstick_seconds
+from stsrgl import angles
 from stsrgl.data.damage import Damage, Damaged, damage
 from stsrgl.data.dataset import Dataset
 from stsrgl.data.synthetic import FAMILIES, Synthetic, generate
@@ -84,7 +85,7 @@ def fills(cases: Iterable[Case], slow: list[str]) -> None:
             started = time.perf_counter()
             errors.append(hidden_error(damaged, fill(table)))
             seconds.append(time.perf_counter() - started)
-        inside = ((lower <= damaged.truth) & (damaged.truth <= upper)).to_numpy()
+        inside = angles.inside(*(each.to_numpy() for each in (damaged.truth, lower, upper)))
         coverages.append(inside[damaged.hidden].mean())
         row(name, kind, *errors, f"{coverages[-1]:.1%}")
         unit = yardstick_seconds(table.to_numpy())

@@ -3,13 +3,18 @@
 import streamlit as st
 
 from stsrgl.dashboard import picker, state
-from stsrgl.dashboard.data import decisions, preview, uploaders
+from stsrgl.dashboard.data import decisions, preview, quantities, uploaders
 from stsrgl.dashboard.page import page, page_link
 from stsrgl.dashboard.text import plain
 from stsrgl.errors import InputError
 from stsrgl.scene import SAVED, UPLOAD
 
-TABS = {"Gaps": preview.gap_charts, "Table": preview.table, "Sensors": preview.sensors}
+TABS = {
+    "Gaps": preview.gap_charts,
+    "Table": preview.table,
+    "Sensors": preview.sensors,
+    "Quantities": quantities.panel,
+}
 
 with page("Data", "Open your own file, check how it was read, and see where its gaps are."):
     uploaders.file_fields()
@@ -26,6 +31,7 @@ with page("Data", "Open your own file, check how it was read, and see where its 
     else:
         dataset = state.dataset()
         preview.overview(dataset)
+        quantities.summary(dataset)
         views, side = st.columns([2, 1], gap="medium") if outcome else (st.container(), None)
         with views:
             tabs = st.tabs(list(TABS), key="data.tab", on_change="rerun")

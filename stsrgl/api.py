@@ -13,7 +13,7 @@ from stsrgl.faults.accepting import Accepted, accept
 from stsrgl.intake.layout import Layout
 from stsrgl.methods.registry import DEFAULT_METHOD, find_method
 from stsrgl.problem import Array, Method, Problem, Scaling
-from stsrgl.quantity import QUANTITIES, UNITS, Quantity, note, noted
+from stsrgl.quantity import QUANTITIES, UNITS, Quantity, note, noted, wish_text
 from stsrgl.result import Fit
 from stsrgl.settings import Settings
 from stsrgl.tables import as_table
@@ -153,9 +153,10 @@ def _describe(
         raise InputError('Give quantities as a dict by sensor, such as {"wind": "angle"}.')
     wishes = {str(sensor): wish for sensor, wish in (quantities or {}).items()}
     if unknown := wishes.keys() - set(map(str, layout.grid.columns)):
-        raise InputError(f"quantities names {min(unknown)!r}, and the table has no such sensor.")
+        raise InputError(f"There is a quantity for {min(unknown)!r}, but no such sensor.")
     for wish in wishes.values():
         Quantity.given(wish)
+    wishes = {sensor: wish_text(wish) for sensor, wish in wishes.items()}
     for table in (layout.table, layout.grid):
         note(table, UNITS, noted(given, UNITS))
         note(table, QUANTITIES, noted(given, QUANTITIES) | wishes)

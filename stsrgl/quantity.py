@@ -62,6 +62,15 @@ class Quantity:
         return cls("bounded", lower, upper, GIVEN)
 
 
+def wish_text(wish: Any) -> str:
+    """What `Quantity.given` takes, as it would be typed."""
+    if isinstance(wish, str):
+        return wish
+    given = Quantity.given(wish)
+    ends = (given.lower, given.upper)
+    return "..".join(repr(end).removesuffix(".0") if math.isfinite(end) else "" for end in ends)
+
+
 def noted(table: Any, key: str) -> dict[str, Any]:
     """What a table's `attrs` say under `UNITS` or `QUANTITIES`, by sensor name."""
     return dict(json.loads(getattr(table, "attrs", {}).get(key, "{}")))
@@ -69,5 +78,6 @@ def noted(table: Any, key: str) -> dict[str, Any]:
 
 def note(table: Any, key: str, by_sensor: Mapping[Any, Any]) -> None:
     # As text, because pandas makes a deep copy of `attrs` in every operation.
+    table.attrs.pop(key, None)
     if by_sensor:
         table.attrs[key] = json.dumps({str(k): v for k, v in by_sensor.items()}, default=float)

@@ -18,6 +18,7 @@ from stsrgl.intake.new_rows import lay_out_for
 from stsrgl.intake.timeline import following_labels
 from stsrgl.phrases import counted
 from stsrgl.problem import Array, Method, Posterior, Scaling, Snapshot, mean_and_spread
+from stsrgl.sensor_kinds import quantity_table
 from stsrgl.settings import Setting, Settings
 from stsrgl.tables import check_size
 
@@ -180,16 +181,11 @@ class Fit:
 
     @cached_property
     def quantities(self) -> pd.DataFrame:
-        """A row per modelled sensor: its `kind`, `lower`, `upper` and `reason`."""
+        """A row per sensor: its `kind`, `lower`, `upper` and `reason`."""
         if not self.method.scales_itself:
             raise self._beyond_method("infer what the sensors measure")
-        rows = [
-            (each.kind, each.lower, each.upper, each.reason) for each in self.snapshot.quantities
-        ]
-        sensors = self._sensors[self.scaling.modelled]
-        return pd.DataFrame(rows, sensors, ["kind", "lower", "upper", "reason"]).rename_axis(
-            "sensor" if sensors.nlevels == 1 else sensors.names
-        )
+        table = self.layout.with_every_step().table
+        return quantity_table(table, self.scaling, self.snapshot.quantities)
 
     @cached_property
     def set_aside(self) -> pd.DataFrame:
@@ -197,6 +193,14 @@ class Fit:
         aside = self.snapshot.aside
         wide = np.zeros(self.layout.grid.shape) if aside is None else self.scaling.widen(aside, 0.0)
         return self.layout.at_rows(wide > 0)
+
+    @property
+    def cleaned(self) -> Fit:
+        """The same fit, with the readings that it set aside as gaps, and so filled."""
+        aside = replace(self).set_aside.to_numpy()
+        if not aside.any():
+            return self
+        return self._relaid(replace(self.layout, table=self.layout.table.mask(aside)))
 
     @cached_property
     def uncorrected(self) -> pd.DataFrame:

@@ -27,6 +27,7 @@ class Scene:
     damage: Damage = field(default_factory=Damage)
     knocked_out: tuple[tuple[str, int, int], ...] = ()  # sensor, first row, row after the last
     settings: Settings = field(default_factory=configure)
+    quantities: tuple[tuple[str, str], ...] = ()  # sensor, and what it was said to measure
 
     @property
     def public(self) -> bool:
@@ -34,10 +35,11 @@ class Scene:
         return self.source not in (UPLOAD, SAVED)
 
     def subset(self, whole: Dataset) -> Dataset:
-        """The chosen rows and sensors of the source's table."""
+        """The chosen rows and sensors of the source's table, with the given quantities."""
         columns = _columns_by_text(whole)
         sensors = [columns.get(name, name) for name in self.sensors]
-        return whole.subset(slice(*self.rows) if self.rows else slice(None), sensors or None)
+        part = whole.subset(slice(*self.rows) if self.rows else slice(None), sensors or None)
+        return part.with_quantities(dict(self.quantities))
 
     def scenario(self, subset: Dataset) -> Scenario:
         """The chosen rows and sensors, with this damage."""

@@ -35,6 +35,7 @@ FORMAT, VERSION, SUFFIX = "stsrgl run", 2, ".stsrgl"
 
 _SCALING = ("center", "scale", "modelled")
 _ESTIMATES = ("signal", "laplacian", "transitions", "precision", "aside")
+_ABOUT = ("name", "unit", "credit", "variable")
 _MODEL = "model/"
 
 
@@ -49,7 +50,7 @@ class SavedRun:
 
     @classmethod
     def of(cls, fit: Fit, dataset: Dataset | None = None) -> "SavedRun":
-        table = fit.on_grid.table
+        table = fit.on_grid.table.copy(deep=False)
         dataset = dataset or Dataset("Your table", table)
         nodes = dataset.nodes.reindex(table.columns)
         return cls(fit, replace(dataset, values=table, nodes=nodes))
@@ -122,7 +123,7 @@ def write_run(run: SavedRun, file: IO[bytes]) -> None:
         "format": FORMAT,
         "version": VERSION,
         "written_by": f"stsrgl {version('stsrgl')}",
-        "about": {"name": dataset.name, "unit": dataset.unit, "credit": dataset.credit},
+        "about": {key: getattr(dataset, key) for key in _ABOUT},
         "settings": fit.settings.to_dict(),
         "requested": fit.requested.to_dict(),
         "options": dict(run.options),
@@ -225,9 +226,9 @@ def _restored(manifest: dict[str, Any], arrays: dict[str, Array]) -> SavedRun:
     nodes = pd.DataFrame(
         {each.name: each for each in map(decode_index, manifest["nodes"])}, table.columns
     )
-    name, unit, credit = (str(manifest["about"][key]) for key in ("name", "unit", "credit"))
+    name, unit, credit, variable = (str(manifest["about"].get(key, "")) for key in _ABOUT)
     options, decisions = dict(manifest["options"]), manifest["decisions"]
-    dataset = Dataset(name, table, nodes, unit, credit)
+    dataset = Dataset(name, table, nodes, unit, credit, variable=variable)
     return SavedRun(fit, dataset, options, tuple(map(str, decisions)))
 
 

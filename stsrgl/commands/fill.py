@@ -16,6 +16,7 @@ from stsrgl.data.reading import Ambiguous, Reading, ReadOptions, read
 from stsrgl.errors import InputError
 from stsrgl.experiments.bootstrap import check_testable, edge_stability
 from stsrgl.experiments.diagnostics import diagnose
+from stsrgl.experiments.limits import limits_for
 from stsrgl.experiments.summaries import stream_summary
 from stsrgl.experiments.trust import Trust, check_model, stream_trust
 from stsrgl.export.destinations import Destination, check_destinations, write_files
@@ -27,10 +28,13 @@ from stsrgl.export.tables import extent, fill_counts
 from stsrgl.faults.finding import find_faults
 from stsrgl.methods.registry import find_method
 from stsrgl.parallel import workers
+from stsrgl.sensor_kinds import in_words
 from stsrgl.settings import Settings
 from stsrgl.storage import SavedRun, load_run
 
 __all__ = ["add_arguments", "run"]
+
+_MOST_QUANTITIES = 12  # lines
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -50,10 +54,12 @@ def run(arguments: argparse.Namespace) -> None:
             each.output.check_size(reading.values, options, each.suffix)
         if refits:
             check_testable(method, len(reading.values))
+        limits_for(reading.values, options.limit)
+        quantities = flags.quantities(arguments, reading.values)
         accepted = arguments.accept_faults
         faults = read_faults(accepted, reading.values) if accepted else None
 
-        run = _fitted(reading, requested, model, faults, console)
+        run = _fitted(reading, requested, model, faults, quantities, console)
         results = Results(run, _origin(arguments, reading), options)
         results = _checked(results, _checks_for(destinations, arguments.check), model, console)
         if refits:
@@ -81,6 +87,8 @@ def _saved_model(arguments: argparse.Namespace) -> SavedRun | None:
         return None
     if arguments.method or flags.given(arguments, "setting"):
         raise InputError("--model uses the saved settings. Drop it, or --method and the settings.")
+    if arguments.quantity:
+        raise InputError("--model uses the saved quantities. Drop it, or --quantity.")
     return load_run(arguments.model)
 
 
@@ -118,10 +126,13 @@ def _fitted(
     requested: Settings,
     model: SavedRun | None,
     faults: pd.DataFrame | None,
+    quantities: dict[str, str],
     console: Console,
 ) -> SavedRun:
     if model is None:
-        fitting = api.stream(reading.values, settings=requested, faults=faults)
+        fitting = api.stream(
+            reading.values, settings=requested, quantities=quantities, faults=faults
+        )
         return SavedRun.of(console.finish("Fitting", fitting), reading.dataset)
     with console.busy("Filling with the saved model"):
         return model.applied_to(reading.dataset, faults)
@@ -174,6 +185,9 @@ def _summary(results: Results, destinations: Sequence[Destination]) -> Iterator[
     if "signal" in fit.method.outputs:
         yield fill_counts(fit, results.options.max_gap)
     yield from fit.notes
+    if fit.method.scales_itself:
+        yield "What the sensors measure: [--quantity]"
+        yield from (f"  {line}" for line in in_words(fit.quantities, _MOST_QUANTITIES))
     if {"faults", "report"} & {each.output.name for each in destinations}:
         yield results.faults_verdict()
     yield from _trust_lines(results)
@@ -186,5 +200,6 @@ def _summary(results: Results, destinations: Sequence[Destination]) -> Iterator[
 def _trust_lines(results: Results) -> list[str]:
     trust = results.trust
     if isinstance(trust, Trust):
-        return [trust.verdict(results.run.dataset.unit), trust.coverage_verdict()]
+        verdict = trust.verdict(results.run.dataset.unit)
+        return [verdict, *trust.variable_verdicts(), trust.coverage_verdict()]
     return [f"Not checked: {trust}"] if trust else []

@@ -5,14 +5,19 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from stsrgl.api import configure
+from stsrgl.data.measured import measured
 from stsrgl.data.reading import ReadOptions
+from stsrgl.data.reading.outcome import listed, quoted
 from stsrgl.errors import InputError
 from stsrgl.export.destinations import Destination
 from stsrgl.export.outputs import OUTPUTS, full_set
 from stsrgl.export.results import ExportOptions
 from stsrgl.methods.registry import DEFAULT_METHOD, METHODS
 from stsrgl.problem import Method
+from stsrgl.quantity import CHOICES
 from stsrgl.settings import Setting, Settings
 
 REFITS = Setting("bootstrap", 0, "Refits", "Refits that test each edge.", int, 0, 1000)
@@ -77,7 +82,10 @@ def given(arguments: argparse.Namespace, group: str) -> dict[str, Any]:
 
 
 def export_options(arguments: argparse.Namespace) -> ExportOptions:
-    return ExportOptions(**_parsed(given(arguments, "export"), ExportOptions.declarations()))
+    typed = given(arguments, "export")
+    if "limit" in typed:
+        typed["limit"] = ";".join(typed["limit"])
+    return ExportOptions(**_parsed(typed, ExportOptions.declarations()))
 
 
 def requested_settings(arguments: argparse.Namespace) -> Settings:
@@ -89,6 +97,24 @@ def requested_settings(arguments: argparse.Namespace) -> Settings:
             f"It has: {', '.join(map(_flag, declared))}."
         )
     return defaults.replace(**_parsed(typed, declared))
+
+
+def quantities(arguments: argparse.Namespace, table: pd.DataFrame) -> dict[str, str]:
+    """What --quantity says, by sensor. A later flag overrules an earlier one."""
+    variables = measured(table)["variable"]
+    wishes: dict[str, str] = {}
+    for text in arguments.quantity:
+        name, _, wish = text.rpartition("=")
+        if not name:
+            raise InputError(f"--quantity must be like wind=angle or ph=0..14, not {text!r}.")
+        sensors = [str(each) for each in table.columns if name in (str(each), variables[each])]
+        if not sensors:
+            raise InputError(
+                f"--quantity names {quoted(name)}, which is no sensor or variable here. "
+                f"The table has {listed(table.columns, 8)}."
+            )
+        wishes |= dict.fromkeys(sensors, wish)
+    return wishes
 
 
 def destinations(arguments: argparse.Namespace, method: Method) -> list[Destination]:
@@ -127,10 +153,18 @@ def _add_model(group: Any) -> None:
         metavar="NAME",
         help="Another method. `stsrgl methods` lists them and their settings, which are flags too.",
     )
-    listed = METHODS[DEFAULT_METHOD].defaults.declarations()
-    _add_declared(group, "setting", listed)
+    group.add_argument(
+        "--quantity",
+        action="append",
+        default=[],
+        metavar="SENSOR=KIND",
+        help=f"What a sensor, or each of a variable, measures: {', '.join(CHOICES)}, or bounds "
+        "such as 0..14. Repeat the flag for each. Default: inferred.",
+    )
+    shown = METHODS[DEFAULT_METHOD].defaults.declarations()
+    _add_declared(group, "setting", shown)
     others = {name for each in METHODS.values() for name in each.defaults.declarations()}
-    for name in sorted(others - listed.keys()):
+    for name in sorted(others - shown.keys()):
         group.add_argument(_flag(name), dest=f"setting.{name}", help=argparse.SUPPRESS)
 
 
@@ -139,6 +173,8 @@ def _add_declared(group: Any, prefix: str, declarations: Mapping[str, Setting]) 
         meaning, shape = declared.meaning, {"metavar": _metavar(declared)}
         if declared.default is False and prefix == "export":
             shape = {"action": "store_const", "const": "true"}
+        elif name == "limit":
+            shape["action"] = "append"
         elif not declared.automatic:
             meaning += f" Default: {str(declared.default).lower()}."
         elif prefix == "setting":

@@ -21,13 +21,14 @@ from stsrgl.data.reading import Reading
 from stsrgl.errors import InputError
 from stsrgl.export.results import ExportOptions
 from stsrgl.fault_rows import Span, spans_of
+from stsrgl.quantity import QUANTITIES, noted
 from stsrgl.scene import NO_DAMAGE, SAVED, UPLOAD, Scene
 from stsrgl.storage import SavedRun
 
 T = TypeVar("T")
 
 _OWN = {UPLOAD: "Your file", SAVED: "Saved run"}
-_WHOLE: dict[str, Any] = {"rows": None, "sensors": (), "knocked_out": ()}
+_WHOLE: dict[str, Any] = {"rows": None, "sensors": (), "knocked_out": (), "quantities": ()}
 _GONE = (
     "{} is gone: files are kept only until the page is reloaded or closed. "
     "Open it again on the Data page, or choose other data."
@@ -119,7 +120,8 @@ def open_run(file_name: str, run: SavedRun) -> None:
 
 
 def _scene_of(run: SavedRun) -> Scene:
-    return Scene(SAVED, damage=NO_DAMAGE, settings=run.fit.requested)
+    given = tuple(sorted(noted(run.dataset.values, QUANTITIES).items()))
+    return Scene(SAVED, damage=NO_DAMAGE, settings=run.fit.requested, quantities=given)
 
 
 def _faults_of(run: SavedRun) -> list[Span]:
@@ -197,9 +199,10 @@ def whole_dataset(of: Scene | None = None) -> Dataset:
 def data_key(of: Scene | None = None) -> Hashable:
     """Equal exactly when `dataset` is the same table."""
     of = of or scene()
+    chosen = of.rows, of.sensors, of.quantities
     if of.public:
-        return sources.origin(of), of.rows, of.sensors
-    return (visitor().files if of.source == UPLOAD else opened_run()).token, of.rows, of.sensors
+        return sources.origin(of), *chosen
+    return (visitor().files if of.source == UPLOAD else opened_run()).token, *chosen
 
 
 def damaged_key(of: Scene | None = None) -> Hashable:
@@ -212,7 +215,7 @@ def dataset(of: Scene | None = None) -> Dataset:
     """The chosen rows and sensors, undamaged."""
     of = of or scene()
     whole = whole_dataset(of)
-    if not (of.rows or of.sensors):
+    if not (of.rows or of.sensors or of.quantities or noted(whole.values, QUANTITIES)):
         return whole
     return remembered("dataset", data_key(of), lambda: sources.in_one_block(of.subset(whole)))
 

@@ -7,6 +7,7 @@ from typing import TypeVar
 from stsrgl.api import configure
 from stsrgl.data.dataset import Dataset
 from stsrgl.errors import InputError
+from stsrgl.quantity import Quantity
 from stsrgl.scene import SYNTHETIC, Scene
 from stsrgl.settings import Declared, Setting, Value
 
@@ -26,6 +27,7 @@ def to_query(scene: Scene) -> Query:
     if scene.public:  # the names in a visitor's own file stay out of the browser's history
         query["rows"] = ["{}-{}".format(*scene.rows)] if scene.rows else []
         query["sensor"] = list(scene.sensors)
+        query["quantity"] = [f"{sensor}~{wish}" for sensor, wish in scene.quantities]
         query["out"] = ["{}~{}-{}".format(*stretch) for stretch in scene.knocked_out]
     query |= _differences(scene.damage, default.damage, _DAMAGE)
     query["method"] = [method] if method != default.settings.method else []
@@ -90,6 +92,11 @@ def _with(scene: Scene, key: str, texts: list[str], sources: Collection[str]) ->
         return replace(scene, rows=_stretch(text))
     if key == "sensor":
         return replace(scene, sensors=tuple(dict.fromkeys(texts)))
+    if key == "quantity":
+        wishes = dict(each.rpartition("~")[::2] for each in texts)
+        for wish in wishes.values():
+            Quantity.given(wish)
+        return replace(scene, quantities=tuple(sorted(wishes.items())))
     if key == "out":
         parts = [each.rpartition("~") for each in texts[:MOST_KNOCKED_OUT]]
         return replace(scene, knocked_out=tuple((name, *_stretch(at)) for name, _, at in parts))

@@ -1,12 +1,13 @@
 """A table with what is known about it."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
+from stsrgl.data.measured import note_measured
 from stsrgl.errors import InputError
-from stsrgl.quantity import UNITS, note
+from stsrgl.quantity import QUANTITIES, note, noted
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,12 +33,14 @@ class Dataset:
     def __post_init__(self) -> None:
         # On the table itself, so that `stsrgl.fit(dataset.values)` knows what was measured.
         if self.unit or self.variable or "unit" in self.nodes:
-            known = self.measurands()
-            said = (
-                f"{variable} {unit}"
-                for variable, unit in zip(known["variable"], known["unit"], strict=True)
-            )
-            note(self.values, UNITS, dict(zip(known.index, said, strict=True)))
+            note_measured(self.values, self.measurands())
+
+    def with_quantities(self, quantities: Mapping[str, str]) -> "Dataset":
+        """The same, with these quantities given in place of any before. Fits of it keep them."""
+        values = self.values.copy(deep=False)
+        names = set(map(str, values.columns))
+        note(values, QUANTITIES, {name: wish for name, wish in quantities.items() if name in names})
+        return replace(self, values=values)
 
     def measurands(self) -> pd.DataFrame:
         """The site, variable and unit of each column, with "" for what is not known."""
@@ -55,6 +58,7 @@ class Dataset:
         """One table of all variables. This one's columns come first, under their own names."""
         parts = [self] if self.companions is None else [self, self.companions]
         values = pd.concat([part.values for part in parts], axis=1)
+        note(values, QUANTITIES, noted(self.values, QUANTITIES))
         nodes = pd.concat([part.nodes.reindex(part.values.columns) for part in parts])
         nodes = nodes.assign(**pd.concat([part.measurands() for part in parts]))
         places = nodes.columns.difference(["site", "variable", "unit"])

@@ -1,14 +1,20 @@
 """The paper's four measures, and the error on hidden cells."""
 
+from dataclasses import dataclass
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
+from stsrgl import angles
 from stsrgl.data.damage import Damaged
 from stsrgl.data.dataset import Dataset
+from stsrgl.data.measured import mixes_units
+from stsrgl.missing_codes import CODES
 from stsrgl.problem import Array
 from stsrgl.result import Fit
+from stsrgl.sensor_kinds import SensorKinds
 from stsrgl.solvers.algebra import laplacian_of, weights_of
 
 # "relative" scores the links between sensors, without those under 5% of the largest. "paper" is
@@ -65,28 +71,70 @@ def scored_transition(transition: Array, rule: Rule = "relative", cut: float = _
     return transition / np.linalg.norm(transition, 2) if transition.any() else transition
 
 
+@dataclass(frozen=True, eq=False)
+class Scoring:
+    """What is scored of a damaged table, and how, whichever method fills it."""
+
+    cells: Array  # (T, n) the hidden readings, without codes such as −9999
+    aside: Array  # (T, n) codes and glitches, hidden or not
+    turns: Array  # (n,) NaN unless the sensor is an angle
+    spreads: Array  # (n,) standard deviations
+    mixed: bool  # whether the sensors are in several units
+
+    @classmethod
+    def of(cls, damaged: Damaged) -> "Scoring":
+        if damaged not in _SCORINGS:
+            truth, hidden = damaged.truth, damaged.hidden
+            kinds, values = SensorKinds.of(truth), truth.to_numpy()
+            # A hidden extreme may be real, unless it is a usual code or one that the fit also met.
+            codes = kinds.aside & np.isin(values, [*CODES, *values[kinds.aside & ~hidden]])
+            turns = angles.turns_of(kinds.quantities)
+            centred = angles.centred(np.where(kinds.aside, np.nan, values), turns)
+            spreads = pd.DataFrame(centred).std(ddof=0).to_numpy()
+            scoring = cls(hidden & ~codes, kinds.aside, turns, spreads, mixes_units(truth))
+            _SCORINGS[damaged] = scoring
+        return _SCORINGS[damaged]
+
+
+_SCORINGS: WeakKeyDictionary[Damaged, Scoring] = WeakKeyDictionary()
+
+
 def hidden_error(damaged: Damaged, filled: pd.DataFrame) -> float:
     """Mean absolute error on the hidden cells, in the data's units.
 
+    Across several units it is in standard deviations. An angle's is the short way round.
     A sensor with no reading left has no fill from any method, and is not scored.
     """
-    scored = damaged.hidden & damaged.table.notna().to_numpy().any(axis=0)
-    errors = np.abs(filled.to_numpy()[scored] - damaged.truth.to_numpy()[scored])
-    return float(errors.mean()) if errors.size else np.nan
+    scoring, truth = Scoring.of(damaged), damaged.truth.to_numpy()
+    scored = scoring.cells & damaged.table.notna().to_numpy().any(axis=0)
+    errors = np.abs(angles.nearest(filled.to_numpy(), truth, scoring.turns) - truth)
+    if scoring.mixed:
+        errors /= np.where(scoring.spreads > 0, scoring.spreads, 1)
+    return float(errors[scored].mean()) if scored.any() else np.nan
 
 
 def interpolated(table: pd.DataFrame) -> pd.DataFrame:
-    """Straight lines across the gaps, and the nearest reading at either end."""
-    return table.interpolate(limit_direction="both")
+    """Straight lines across the gaps, and the nearest reading at either end.
+
+    An angle goes the short way round, and no line is drawn to a code or a glitch.
+    """
+    kinds = SensorKinds.of(table)
+    turns, starts = angles.turns_of(kinds.quantities), kinds.quantities["lower"].to_numpy()
+    lines = angles.unwrapped(table.mask(kinds.aside), turns).interpolate(limit_direction="both")
+    return table.mask(table.isna(), angles.wrapped(lines.to_numpy(), starts, turns))
 
 
 def signal_scores(fit: Fit, damaged: Damaged) -> dict[str, float]:
     """`mae` on hidden cells, and `snr` and `nmse` on the standardised table."""
     if fit.snapshot.signal is None:
         return {}
-    center, scale = damaged.truth.mean().to_numpy(), damaged.truth.std(ddof=0).to_numpy()
-    scale = np.where(scale > 0, scale, np.nan)
-    truth, estimate = ((each.to_numpy() - center) / scale for each in (damaged.truth, fit.denoised))
+    scoring = Scoring.of(damaged)
+    readings = damaged.truth.mask(scoring.aside)
+    centred = angles.centred(readings.to_numpy(), scoring.turns)
+    signal = angles.nearest(fit.denoised.to_numpy(), centred, scoring.turns)
+    center = pd.DataFrame(centred).mean().to_numpy()
+    scale = np.where(scoring.spreads > 0, scoring.spreads, np.nan)
+    truth, estimate = ((each - center) / scale for each in (centred, signal))
     return {
         "mae": hidden_error(damaged, fit.filled),
         "snr": snr(truth, estimate),

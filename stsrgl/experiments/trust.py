@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 from propcache.api import cached_property
 
-from stsrgl import api
+from stsrgl import angles, api
 from stsrgl.data.damage import Damaged
 from stsrgl.data.gaps import gap_lengths
+from stsrgl.data.measured import measured
 from stsrgl.errors import InputError
-from stsrgl.experiments.scores import interpolated
+from stsrgl.experiments.scores import Scoring, interpolated
 from stsrgl.holdout import gap_shaped
 from stsrgl.intake.layout import Layout
 from stsrgl.phrases import counted
@@ -34,7 +35,8 @@ class Trust:
 
     `scored` has a row per hidden reading: time, sensor, gap_length, spread (its sensor's standard
     deviation), truth, fill and interpolation. `bounds` has their intervals at several levels, if
-    the method gives any, and `level` is the one to report.
+    the method gives any, and `level` is the one to report. Several variables add variable and unit.
+    An angle's estimates are moved by whole turns to lie nearest to the truth.
     """
 
     scored: pd.DataFrame
@@ -57,6 +59,8 @@ class Trust:
     @cached_property
     def standardised(self) -> bool:
         """Whether pooled errors are in standard deviations, lest one large sensor decide them."""
+        if "variable" in self.scored:
+            return True
         spread = self.cells.groupby("sensor", sort=False)["spread"].first()
         small = spread.quantile(0.1, interpolation="lower")
         # Among few sensors it takes less: three times the small ones, and a fifth of the whole.
@@ -71,6 +75,13 @@ class Trust:
     def by_sensor(self) -> pd.DataFrame:
         """The same for each sensor, in its own units."""
         return self._errors(self.cells["sensor"], False)
+
+    @cached_property
+    def by_variable(self) -> pd.DataFrame | None:
+        """The same for each variable and unit, in that unit; None where there is only one."""
+        if "variable" not in self.scored:
+            return None
+        return self._errors([self.cells["variable"], self.cells["unit"]], False)
 
     @cached_property
     def by_gap_length(self) -> pd.DataFrame:
@@ -94,12 +105,12 @@ class Trust:
         """The comparison with interpolation, in plain words."""
         ours, line = self.overall["error"], self.overall["interpolation"]
         amount = f"{_rounded(ours)} {self.pooled_unit(unit)}".strip()
-        measured = (
+        amounts = (
             f"On {len(self.cells):,} hidden readings the fills were off by {amount} on average, "
             f"against {_rounded(line)} for a straight line across each gap."
         )
         if len(self.cells) < _ROUGH_BELOW:
-            measured += " With so few readings, these figures are rough."
+            amounts += " With so few readings, these figures are rough."
         lead = self.by_sensor["interpolation"] - self.by_sensor["error"]
         if self.interpolation_wins:
             headline, loser, upsets = "Interpolation wins on this data.", "fills", (lead > 0).sum()
@@ -109,7 +120,17 @@ class Trust:
             loser, upsets = "line", (lead < 0).sum()
         checked = counted(len(lead), "sensor")
         exceptions = f" The {loser} did better at {upsets} of the {checked} checked."
-        return f"{headline} {measured}{exceptions if upsets else ''}"
+        return f"{headline} {amounts}{exceptions if upsets else ''}"
+
+    def variable_verdicts(self) -> list[str]:
+        """A line for each of several variables, in its own unit."""
+        if self.by_variable is None:
+            return []
+        errors = self.by_variable[["error", "interpolation"]]
+        return [
+            f"{variable}: off by {f'{_rounded(ours)} {unit}'.strip()}, against {_rounded(line)}."
+            for (variable, unit), ours, line in errors.itertuples()
+        ]
 
     def coverage_verdict(self) -> str:
         if self.coverage.empty:
@@ -152,7 +173,9 @@ def check_trust(
     Returns:
         The errors beside interpolation's, and the intervals' coverage. `verdict()` words them.
     """
-    damaged = hold_out(Layout.of(table).grid, seed)
+    grid = Layout.of(table).grid
+    grid.attrs = getattr(table, "attrs", {})  # its units, and the quantities that were given
+    damaged = hold_out(grid, seed)
     return score(damaged, api.fit(damaged.table, settings=settings), level)
 
 
@@ -192,26 +215,32 @@ def hold_out(table: pd.DataFrame, seed: int = 0, spared: Array | None = None) ->
 
 def score(damaged: Damaged, refit: Fit, level: float = 0.9) -> Trust:
     """Compare a fit of `damaged.table` with the hidden readings."""
-    column, row = np.nonzero((damaged.hidden & refit.filled.notna().to_numpy()).T)
+    scoring = Scoring.of(damaged)
+    column, row = np.nonzero((scoring.cells & refit.filled.notna().to_numpy()).T)
+    truth, turns = damaged.truth.to_numpy()[row, column], scoring.turns[column]
 
-    def at_hidden(table: pd.DataFrame) -> Array:
-        return table.to_numpy()[row, column]
+    def at_hidden(table: pd.DataFrame, near: Array) -> Array:
+        return angles.nearest(table.to_numpy()[row, column], near, turns)
 
+    fill = at_hidden(refit.filled, truth)
     cells = pd.DataFrame(
         {
             "time": damaged.truth.index.to_flat_index()[row],
             "sensor": damaged.truth.columns.to_flat_index()[column],
             "gap_length": gap_lengths(damaged.table)[row, column],
-            "spread": damaged.truth.std(ddof=0).to_numpy()[column],
-            "truth": at_hidden(damaged.truth),
-            "fill": at_hidden(refit.filled),
-            "interpolation": at_hidden(interpolated(damaged.table)),
+            "spread": scoring.spreads[column],
+            "truth": truth,
+            "fill": fill,
+            "interpolation": at_hidden(interpolated(damaged.table), truth),
         }
     )
+    known = measured(damaged.truth)
+    if scoring.mixed or known["variable"].nunique() > 1:
+        cells = cells.assign(**{name: known[name].to_numpy()[column] for name in known})
     bounds = {}
     for each in sorted({*LEVELS, level}) if refit.method.posterior else ():
         lower, upper = refit.interval(each)
-        bounds[each] = at_hidden(lower), at_hidden(upper)
+        bounds[each] = at_hidden(lower, fill), at_hidden(upper, fill)
     return Trust(cells, bounds, level)
 
 

@@ -54,7 +54,7 @@ def write_excel(
     table: pd.DataFrame,
     file: IO[bytes],
     marked: Array | None = None,
-    properties: Mapping[str, float] | None = None,
+    properties: Mapping[str, float | str] | None = None,
 ) -> None:
     """One sheet. `marked` has the table's shape, with `GAP` or `FAULT` in the fills and 0 else."""
     import xlsxwriter
@@ -65,7 +65,7 @@ def write_excel(
         options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
         book = xlsxwriter.Workbook(packed, options)
         for name, value in (properties or {}).items():
-            book.set_custom_property(name, float(value))
+            book.set_custom_property(name, value if isinstance(value, str) else float(value))
         _fill_sheet(book, _plain(table), np.zeros(table.shape, bool) if marked is None else marked)
         try:
             book.close()

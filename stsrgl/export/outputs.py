@@ -189,7 +189,7 @@ _LISTED = (
     Output(
         "means",
         "Means and days over the limit",
-        "Each sensor's months and years, with intervals.",
+        "Each sensor's monthly and yearly means and totals, with intervals.",
         table=lambda results: results.means,
         estimate="signal",
         checks=("means",),

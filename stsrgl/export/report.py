@@ -25,6 +25,7 @@ from stsrgl.figures.places import place
 from stsrgl.figures.series import series_figure
 from stsrgl.phrases import in_full
 from stsrgl.result import Fit
+from stsrgl.sensor_kinds import grouped
 
 MOST_ROWS = 2000
 _EXAMPLES = 3
@@ -47,6 +48,7 @@ def report(results: Results) -> str:
         counts=fill_counts(fit, results.options.max_gap) if _fills(fit) else "",
         trust=trust if isinstance(trust, Trust) else None,
         gaps=gap_map_figure(fit.table),
+        quantities=grouped(fit.quantities) if fit.method.scales_itself else None,
         examples=_examples(results),
         faults=_worst_faults(results),
         graphs=_graph_figures(fit, dataset.nodes),

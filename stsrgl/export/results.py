@@ -1,18 +1,52 @@
 """What the exports are made from: a run, the user's choices, and the checks done so far."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import pandas as pd
 from propcache.api import cached_property
 
+from stsrgl.errors import InputError
 from stsrgl.experiments.bootstrap import Stability
 from stsrgl.experiments.diagnostics import Diagnostics
 from stsrgl.experiments.trust import Trust
 from stsrgl.faults.finding import find_faults
 from stsrgl.phrases import counted
-from stsrgl.settings import Declared, setting
+from stsrgl.settings import Declared, Setting, setting
 from stsrgl.storage import SavedRun
 from stsrgl.tables import MAX_CELLS
+
+
+@dataclass(frozen=True)
+class _LimitSetting(Setting):
+    """One number, or pairs of a name and a number, which are typed as "PM10=50; NO2=40"."""
+
+    @property
+    def accepted(self) -> str:
+        return "a number, or one per variable such as PM10=50; NO2=40"
+
+    def check(self, value: Any) -> Any:
+        number = super().check
+        if not isinstance(value, Mapping | list | tuple):
+            return number(value)
+        return tuple((str(name), number(each)) for name, each in dict(value).items()) or None
+
+    def parse(self, text: str) -> Any:
+        number = super().parse
+        if "=" not in text:
+            return number(text)
+        pairs = [part.rpartition("=") for part in text.split(";") if part.strip()]
+        if not all(name.strip() and each != "auto" for name, _, each in pairs):
+            raise InputError(f"{self.name} must be {self.accepted}, not {text!r}.")
+        return self.check({name.strip(): number(each) for name, _, each in pairs})
+
+
+def as_typed(value: Any) -> str:
+    """An option's value, as `parse` would read it."""
+    if isinstance(value, tuple):
+        return "; ".join(f"{name}={as_typed(each)}" for name, each in value)
+    return repr(value).removesuffix(".0") if isinstance(value, float | int) else value or ""
 
 
 @dataclass(frozen=True)
@@ -31,19 +65,26 @@ class ExportOptions(Declared):
     level: float = setting(
         0.9, "Interval level", "The chance that an interval holds the truth.", low=0.01, high=0.999
     )
-    limit: float | None = setting(
+    limit: float | tuple[tuple[str, float], ...] | None = setting(
         None,
         "Limit",
-        "Count the days whose mean is over this value, in the data's units.",
+        "Count the days whose mean is over this value, in the data's units. "
+        "With several variables, name each: PM10=50; NO2=40.",
         kind=float,
         low=-1e300,
         high=1e300,
     )
 
+    @classmethod
+    def declarations(cls) -> dict[str, Setting]:
+        declared = super().declarations()
+        return declared | {"limit": _LimitSetting(**vars(declared["limit"]))}
+
     @property
-    def used(self) -> dict[str, float]:
+    def used(self) -> dict[str, Any]:
         """The choices that bear on the numbers, for a file to record."""
-        chosen = {"level": self.level, "limit": self.limit, "max_gap": self.max_gap}
+        limit = as_typed(self.limit) if isinstance(self.limit, tuple) else self.limit
+        chosen = {"level": self.level, "limit": limit, "max_gap": self.max_gap}
         return {name: value for name, value in chosen.items() if value is not None}
 
 

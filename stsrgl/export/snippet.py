@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from stsrgl.export.results import Results
+from stsrgl.quantity import QUANTITIES, noted
 
 _LINE_LENGTH = 88
 
@@ -27,6 +28,8 @@ def snippet(results: Results) -> str:
         fixed = {
             key: value for key, value in run.fit.requested.to_dict().items() if value is not None
         }
+        if method.scales_itself and (given := noted(run.fit.layout.grid, QUANTITIES)):
+            fixed["quantities"] = given
         lines.append(call("fit = stsrgl.fit", arguments, fixed))
     else:
         applied = call(".apply", arguments, {}) if origin.applied else ""

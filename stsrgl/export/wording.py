@@ -28,6 +28,10 @@ HOW_FAULTS_FOUND = (
     "Each sensor is compared with its closest neighbours. A real event at one sensor alone looks "
     "like a fault, so no reading is replaced until its stretch is accepted."
 )
+HOW_QUANTITIES_FOUND = (
+    "Each sensor's quantity is inferred from its readings, name and unit. Fills, intervals and "
+    "means all keep to it."
+)
 
 
 def fault_title(fault: pd.Series, unit: str) -> str:
@@ -62,23 +66,33 @@ def trust_figures(trust: Trust, unit: str) -> Iterator[tuple[str, str, go.Figure
 
 
 def how_summarized(means: pd.DataFrame, level: float) -> str:
-    drawn = (
+    """How the figures were made, and why they may differ from those of the filled table."""
+    drawn, filled = "mean_lower" in means, means["fills"].any()
+    sentences = {
         "Each figure is worked out on many plausible complete tables, and its interval holds "
-        f"{100 * level:g}% of them."
-    )
-    plain = "Each figure comes from the filled table, since this method gives no intervals."
-    return (
-        f"{drawn if 'mean_lower' in means else plain} A period is partial if the table begins or "
-        "ends inside it, or if a gap in it stays empty."
-    )
+        f"{100 * level:g}% of them.": drawn,
+        "Each figure comes from the filled table, since this method gives no intervals.": not drawn,
+        "So where there are fills, a mean or total differs from that of the downloaded table: a "
+        "fill is its cell's typical value, and leaves out the rare high ones that add to a sum.": (
+            drawn and filled
+        ),
+        "Readings that were set aside as codes or glitches count as gaps here, while the "
+        "downloaded table keeps them.": "set_aside" in means,
+        "An angle has a circular mean and no total, and its interval passes north where the lower "
+        "bound is the higher.": "turn" in means,
+        "A meter's total is its rise. A period is partial if the table begins or ends inside it, "
+        "or if a gap in it stays empty.": True,
+    }
+    return " ".join(sentence for sentence, applies in sentences.items() if applies)
 
 
 def over_limit(means: pd.DataFrame) -> tuple[str, str] | None:
     """The column of a summary that counts against a limit, and its title; None with no limit."""
     if "limit" not in means:
         return None
-    counting = "days" if "days_over" in means else "steps"
-    return f"{counting}_over", f"{counting} over {in_full(means['limit'].iloc[0])}"
+    counting, limits = "days" if "days_over" in means else "steps", means["limit"].dropna().unique()
+    limit = in_full(limits[0]) if len(limits) == 1 else "the limit"
+    return f"{counting}_over", f"{counting} over {limit}"
 
 
 def periods_in(means: pd.DataFrame) -> dict[str, str]:
@@ -91,7 +105,9 @@ def readable(table: pd.DataFrame) -> pd.DataFrame:
     """A table to show: headings in words, labels and times as text, and estimates rounded."""
     shown = table.reset_index(drop=True)
     if "mean" in shown:  # the captions say which choices were made
-        shown = rounded_means(shown).drop(columns=["limit", "max_gap", "level"], errors="ignore")
+        one_limit = "limit" in shown and shown["limit"].nunique() < 2
+        stated = ["turn", "max_gap", "level", *["limit"] * one_limit]
+        shown = rounded_means(shown).drop(columns=stated, errors="ignore")
     else:
         for name in shown.select_dtypes("float").columns.difference(
             ["reading", "time", "start", "end"]

@@ -136,8 +136,7 @@ def _traces(panel: Series, rows: Array, x: Array, limits: list[float]) -> list[S
     if panel.band:
         # In steps, so that the band of a lone fill has a width.
         lower, upper = (bound[rows].repeat(2) for bound in panel.band)
-        sides = _borders(x).repeat(2)[1:-1]
-        around = np.concatenate([sides, sides[::-1]]), np.concatenate([lower, upper[::-1]])
+        around = _outline(_borders(x).repeat(2)[1:-1], lower, upper, limits)
         name = f"{100 * panel.level:g}% band"
         traces.append(_area(name, *around, theme.translucent(theme.FILL, 0.3)))
     line = {"mode": "lines", "line": {"color": theme.translucent(theme.FILL, 0.75), "width": 1}}
@@ -153,6 +152,16 @@ def _traces(panel: Series, rows: Array, x: Array, limits: list[float]) -> list[S
         traces.append(_dots("draw", x[gap], panel.draw[rows][gap], color=theme.PINK, **cross))
     filled = _dots("fill", x[gap], fill[gap], color=theme.FILL, size=size + 1.5)
     return [*traces, filled | {"customdata": rows[gap].tolist()}]
+
+
+def _outline(x: Array, lower: Array, upper: Array, limits: list[float]) -> tuple[Array, Array]:
+    """A band's polygon. Where an angle's passes north, it leaves at the top and enters below."""
+    there_and_back, passes = np.concatenate([x, x[::-1]]), lower > upper
+    heights = np.concatenate([lower, np.where(passes, limits[1], upper)[::-1]])
+    if not passes.any():
+        return there_and_back, heights
+    below = np.concatenate([np.full(len(x), limits[0]), np.where(passes, upper, limits[0])[::-1]])
+    return np.r_[there_and_back, x[0], there_and_back], np.r_[heights, np.nan, below]
 
 
 def _dots(name: str, x: Array, y: Array, **marker: object) -> Spec:

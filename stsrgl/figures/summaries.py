@@ -1,4 +1,4 @@
-"""One sensor's means, or its days over a limit, period by period."""
+"""One sensor's means, totals or days over a limit, period by period."""
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -21,6 +21,9 @@ def period_figure(rows: pd.DataFrame, column: str, title: str) -> go.Figure:
         bars = None
         if f"{column}_lower" in group:
             above, below = (group[f"{column}_{end}"] - group[column] for end in ("upper", "lower"))
+            if column == "mean" and "turn" in group:  # an angle's interval may pass north
+                turns = group["turn"].fillna(0)
+                above, below = above + turns * (above < 0), below - turns * (below > 0)
             bars = {"array": above, "arrayminus": -below, "thickness": 1.5}
         figure.add_scatter(
             x=group["period"],
@@ -38,6 +41,6 @@ def period_figure(rows: pd.DataFrame, column: str, title: str) -> go.Figure:
 
 def _described(row: dict, column: str) -> str:
     lower, upper = (row.get(f"{column}_{end}", row[column]) for end in ("lower", "upper"))
-    interval = f" ({in_full(lower)} to {in_full(upper)})" if lower < upper else ""
+    interval = f" ({in_full(lower)} to {in_full(upper)})" if abs(upper - lower) > 0 else ""
     sources = f"{counted(row['readings'], 'reading')} and {counted(row['fills'], 'fill')}"
     return f"{in_full(row[column])}{interval}<br>from {sources}"

@@ -57,3 +57,21 @@ def test_a_faulty_file_gets_a_sentence_and_can_be_closed(page, server):
     switch_away_and_back(page)
     page.get_by_test_id("stMain").get_by_role("button", name="Close", exact=True).click()
     expect(page.get_by_text("53 sensors × 365 time steps")).to_be_visible()
+
+
+def test_a_quantity_is_shown_overruled_and_kept_in_the_address(page, server):
+    open_data(page, server)
+    page.get_by_role("tab", name="Quantities").click()
+    expect(page.get_by_role("cell", name="bounded, 0 or more")).to_be_visible()
+    page.get_by_role("combobox", name="Overrule for").click()
+    page.get_by_role("option").filter(has_text="DE").first.click()
+    page.keyboard.press("Escape")
+    page.get_by_role("combobox", name="Quantity").fill("0..500")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Set", exact=True).click()
+    expect(page.get_by_role("cell", name="bounded, 0 to 500")).to_be_visible()
+    page.wait_for_url("**quantity=*")
+    page.reload()
+    page.get_by_role("tab", name="Quantities").click()
+    page.get_by_role("button", name="Undo your choices (1 sensor)").click()
+    expect(page.get_by_role("cell", name="Set by you.")).to_have_count(0)

@@ -26,9 +26,9 @@ def test_gap_lengths_match_a_table_worked_by_hand():
 
 
 def test_scored_readings_reach_neither_the_refit_nor_its_selection(table, checked):
-    poisoned = table.mask(trust.hold_out(table).hidden, 1e6)
+    poisoned = table.mask(trust.hold_out(table).hidden, 2e6)
     again = trust.check_trust(poisoned, configure("em"))
-    assert (again.cells["truth"] == 1e6).all()
+    assert (again.cells["truth"] == 2e6).all()
     for column in ("fill", "interpolation", "lower", "upper"):
         np.testing.assert_array_equal(again.cells[column], checked.cells[column])
 

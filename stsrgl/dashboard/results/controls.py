@@ -13,10 +13,11 @@ from stsrgl.dashboard.page import page_link
 from stsrgl.dashboard.text import plain
 from stsrgl.errors import InputError
 from stsrgl.experiments.trust import LEVELS
-from stsrgl.export.results import ExportOptions
+from stsrgl.export.results import ExportOptions, as_typed
 from stsrgl.methods.registry import find_method
 
 _DECLARED = ExportOptions.declarations()
+_DECIMAL_COMMA = re.compile(r",(?=[^=;]*(;|$))")  # but not one in a name
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
@@ -74,18 +75,18 @@ def _percent(level: float) -> str:
 
 
 def _typed(name: str) -> str:
-    value = _kept().get(name)
-    return repr(value).removesuffix(".0") if isinstance(value, float | int) else value or ""
+    return as_typed(_kept().get(name))
 
 
 def _number(name: str) -> Any:
     """A comma is a decimal mark, unless it could as well set off thousands."""
     text, declared = _typed(name).strip(), _DECLARED[name]
-    if _THOUSANDS.fullmatch(text):
-        ways = f"{text.replace(',', '')} or {text.replace(',', '.')}"
-        raise InputError(f"{declared.label}: {text} can be read in two ways. Write {ways}.")
+    for number in (part.rpartition("=")[2].strip() for part in text.split(";")):
+        if _THOUSANDS.fullmatch(number):
+            ways = f"{number.replace(',', '')} or {number.replace(',', '.')}"
+            raise InputError(f"{declared.label}: {number} can be read in two ways. Write {ways}.")
     try:
-        return declared.parse(text.replace(",", ".")) if text else None
+        return declared.parse(_DECIMAL_COMMA.sub(".", text)) if text else None
     except InputError:
         kind = "a whole number of steps" if declared.kind is int else "a number, such as 12.5"
         raise InputError(f"{declared.label} must be {kind}, not {text[:60]!r}.") from None
