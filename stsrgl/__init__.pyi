@@ -7,6 +7,8 @@ from .data.samples import sample as sample
 from .errors import InputError as InputError
 from .experiments.bootstrap import edge_stability as edge_stability
 from .experiments.diagnostics import diagnose as diagnose
+from .experiments.over_time import graphs_over_time as graphs_over_time
+from .experiments.ranking import rank_sensors as rank_sensors
 from .experiments.summaries import summarize as summarize
 from .experiments.trust import check_trust as check_trust
 from .faults.finding import expected_readings as expected_readings
