@@ -6,6 +6,7 @@ The kept blocks stay at their own times, so no two steps become neighbours that 
 daily and yearly cycles keep their phase.
 """
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -13,8 +14,8 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from stsrgl import api
 from stsrgl.errors import InputError
+from stsrgl.experiments.linear import stream_linear
 from stsrgl.parallel import run_jobs
 from stsrgl.phrases import counted
 from stsrgl.problem import Array, Method
@@ -121,7 +122,7 @@ def _refitted_weights(
 ) -> dict[str, Array]:
     half = table.copy()
     half.iloc[~kept_steps(len(table), *job)] = np.nan
-    refit = api.fit(half, settings=settings)
+    refit = deque(stream_linear(half, settings), maxlen=1)[0]
     weights = {}
     if "edges" in places:
         weights["edges"] = -refit.laplacian.to_numpy()[places["edges"]]

@@ -13,6 +13,7 @@ from stsrgl.data.damage import Damage, Damaged
 from stsrgl.data.dataset import Dataset
 from stsrgl.data.samples import sample
 from stsrgl.data.synthetic import Synthetic, generate
+from stsrgl.experiments.linear import stream_linear
 from stsrgl.experiments.scores import hidden_error, scored_laplacian
 from stsrgl.problem import Array
 from stsrgl.result import Fit
@@ -127,9 +128,13 @@ def drawn(scene: Scene) -> tuple[Dataset, Damaged]:
 
 
 def run(scene: Scene, part: int = 0, parts: int = 1) -> Stepwise[Demo]:
-    """Fit one scene, as one of an experiment's equal `parts`."""
+    """Fit one scene, as one of an experiment's equal `parts`.
+
+    Where nothing is hidden a lesson is about the graphs, which the correction leaves alone.
+    """
     dataset, damaged = drawn(scene)
-    for fit in stream(damaged.table, settings=scene.settings):
+    fits = stream if damaged.hidden.any() else stream_linear
+    for fit in fits(damaged.table, settings=scene.settings):
         yield (part + (fit.snapshot.progress or 0.0)) / parts
     return Demo(scene, dataset, damaged, fit)
 

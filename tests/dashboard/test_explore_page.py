@@ -7,6 +7,8 @@ import stsrgl
 from stsrgl.dashboard import jobs
 from stsrgl.data.dataset import Dataset
 from stsrgl.data.samples import app_folder
+from stsrgl.experiments.linear import is_correcting
+from stsrgl.methods.em import pipeline, selection
 from stsrgl.scene import NO_DAMAGE
 
 SMALL = {"data": "synthetic", "graph.sensors": "8", "graph.steps": "120"}
@@ -144,3 +146,18 @@ def test_a_method_can_be_given_a_columns_name():
 def test_one_sensor_is_counted_in_the_singular():
     app = settled(explore(**SMALL, sensor="s1"))
     assert any("1 sensor × 120 steps" in each.value for each in app.markdown)
+
+
+def test_a_fixed_value_is_fitted_without_waiting_for_the_automatic_fits_correction(monkeypatch):
+    def endless(*arguments):
+        while True:
+            yield
+
+    monkeypatch.setattr(selection, "pays", lambda *arguments: True)
+    monkeypatch.setattr(pipeline, "learned_correction", endless)
+    app = explore(**SMALL, **{"graph.seed": "11"}, alpha1="30", correction="false").run()
+    running = app.session_state["jobs"]
+    if choosing := running.get("explore.choose"):
+        choosing.wait(120, until=lambda now: now.items and is_correcting(now.items[-1].fit))
+    assert film(settled(app), "fit").fit.settings.alpha1 == 30
+    assert "explore.choose" not in running

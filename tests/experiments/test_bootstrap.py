@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import stsrgl
-from stsrgl import api
+from stsrgl.experiments import linear
 from stsrgl.experiments.bootstrap import edge_stability, kept_steps
 
 
@@ -24,13 +24,13 @@ def test_a_pair_of_refits_splits_the_table_into_whole_blocks():
 
 
 def test_refits_see_readings_only_at_their_own_times_and_choose_nothing(table, monkeypatch):
-    fit, seen, real = stsrgl.fit(table, "var"), [], api.fit
-    monkeypatch.setattr(api, "fit", lambda t, **k: seen.append((t, k)) or real(t, **k))
+    fit, seen, real = stsrgl.fit(table, "var"), [], linear.stream
+    monkeypatch.setattr(linear, "stream", lambda t, **k: seen.append((t, k)) or real(t, **k))
     list(edge_stability(fit, 2))
     assert len(seen) == 2
     for half, keywords in seen:
         pd.testing.assert_frame_equal(half, table.where(half.notna()))
-        assert keywords == {"settings": fit.settings}
+        assert keywords == {"settings": fit.settings, "start": None}
 
 
 def test_true_links_are_stable(table):

@@ -6,11 +6,11 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
-from stsrgl.api import stream
 from stsrgl.dashboard import jobs, state, widgets
 from stsrgl.dashboard.live.runs import LiveRun
 from stsrgl.data.damage import Damaged
 from stsrgl.data.dataset import Dataset
+from stsrgl.experiments.linear import corrects, stream_linear, without_correction
 from stsrgl.experiments.scores import graph_scores, signal_scores
 from stsrgl.figures import theme
 from stsrgl.result import Fit
@@ -36,6 +36,9 @@ def penalty_curve(setting: Setting, run: LiveRun | None) -> None:
     if settings is None:
         st.caption("This starts once the settings have been chosen.")
         return
+    if corrects(settings):
+        st.caption("These refits leave out the learned correction.")
+    settings = without_correction(settings)
     stops = widgets.slider_stops(setting)
     values = [stops[at] for at in np.unique(np.linspace(0, len(stops) - 1, _POINTS).astype(int))]
     dataset, damaged, now = run.dataset, run.damaged, getattr(settings, setting.name)
@@ -60,7 +63,7 @@ def along(
     """The scores of a cold fit at each value so far, after every iteration."""
     points: Points = ()
     for value in values:
-        for fit in stream(damaged.table, settings=settings.replace(**{name: value})):
+        for fit in stream_linear(damaged.table, settings.replace(**{name: value})):
             yield points
             last = fit
         scores = signal_scores(last, damaged) | graph_scores(last, dataset) | _counts(last)

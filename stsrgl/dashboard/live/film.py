@@ -11,6 +11,7 @@ from scipy.sparse import coo_array
 
 from stsrgl.data.damage import Damaged
 from stsrgl.data.dataset import Dataset
+from stsrgl.experiments.linear import corrects, is_correcting
 from stsrgl.experiments.scores import graph_scores, hidden_error, interpolated, signal_scores
 from stsrgl.figures.edges import strongest_lag
 from stsrgl.problem import Array, mean_and_spread
@@ -25,6 +26,10 @@ _TABLES_IN_A_FIT = 10
 _INTERPOLATION_ERRORS: WeakKeyDictionary[Damaged, float] = WeakKeyDictionary()
 
 
+def _new_id() -> str:
+    return uuid4().hex[:10]
+
+
 @dataclass(frozen=True, eq=False)
 class Frame:
     """One iteration, over all the table's columns. What the method lacks is None."""
@@ -35,7 +40,7 @@ class Frame:
     center: Array = field(default_factory=lambda: np.zeros(0))
     graphs: tuple[coo_array | None, coo_array | None] = (None, None)  # edge and arrow weights
     scores: Mapping[str, float] = field(default_factory=dict)
-    id: str = field(default_factory=lambda: uuid4().hex[:10])
+    id: str = field(default_factory=_new_id)
 
     @property
     def nbytes(self) -> int:
@@ -50,12 +55,13 @@ class Frame:
 
 @dataclass(frozen=True, eq=False)
 class Film:
-    """A run so far. `fit` is the last frame's."""
+    """A run so far. `fit` is the newest, which looks as the last frame does."""
 
     fit: Fit
     frames: tuple[Frame, ...]
     scores: tuple[Mapping[str, float], ...]  # of every frame, the dropped ones included
     band: tuple[Array, Array] | None = None
+    uncorrected: Frame | None = None  # the last frame without the learned correction
 
     @property
     def nbytes(self) -> int:
@@ -73,17 +79,35 @@ def record(
     baseline = {"interpolation": _INTERPOLATION_ERRORS[damaged]}
     film, due, shot_at = None, 1, 0.0
     for count, fit in enumerate(fits, start=1):
-        if film is None or count >= due or time.monotonic() - shot_at > _LONGEST_PAUSE:
+        is_due = count >= due or time.monotonic() - shot_at > _LONGEST_PAUSE
+        if film and is_correcting(film.fit):
+            if fit.snapshot.model is None:  # nothing moves while the trees grow
+                film = replace(film, fit=fit)
+        elif film is None or is_due or is_correcting(fit):
             film = _extended(film, fit, dataset, damaged, baseline)
             due, shot_at = round(count * _SPACING), time.monotonic()
         yield film
     if film is None:
         return
     if film.fit is not fit:
-        yield (film := _extended(film, fit, dataset, damaged, baseline))
+        film = _extended(film, fit, dataset, damaged, baseline)
+    if corrects(fit.settings) and fit.snapshot.model is not None:
+        film = _with_uncorrected(film, dataset, damaged)
+    yield film
     if with_band and fit.method.posterior:
         lower, upper = (bound.to_numpy() for bound in fit.interval(0.9))
         yield replace(film, band=(lower, upper))
+
+
+def _with_uncorrected(film: Film, dataset: Dataset, damaged: Damaged) -> Film:
+    """The error curve then stays level up to the last iteration, and steps down there."""
+    fit, last = film.fit, film.frames[-1]
+    linear = replace(fit, snapshot=replace(fit.snapshot, signal=fit.posterior.uncorrected()))
+    frame = _frame(linear, last, dataset, damaged)
+    level = {"iteration": last.iteration, **frame.scores}
+    last = replace(last, scores={**last.scores, "linear": frame.scores["mae"]}, id=_new_id())
+    frames, scores = (*film.frames[:-1], last), (*film.scores[:-1], level, film.scores[-1])
+    return replace(film, frames=frames, scores=scores, uncorrected=frame)
 
 
 def _extended(

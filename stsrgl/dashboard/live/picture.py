@@ -15,6 +15,7 @@ from stsrgl.dashboard.live.runs import LiveRun
 from stsrgl.dashboard.live.stage import stage
 from stsrgl.dashboard.live.tiles import tiles
 from stsrgl.dashboard.live.wire import MOST_SERIES, Ask, Parts, key_of
+from stsrgl.experiments.linear import is_correcting
 from stsrgl.figures.convergence import convergence_spec
 from stsrgl.figures.theme import Spec
 from stsrgl.methods.registry import find_method
@@ -35,8 +36,11 @@ class Picture:
         self._pin = pin[1] if pin and pin[0] == self._stage else None
         self._progress = run.job.progress
         self._film: Film | None = next(reversed(self._progress.items), None)
+        self._settled = not self._progress.active or bool(
+            self._film and is_correcting(self._film.fit)
+        )  # the graphs have, if not the fills
         self._preview: Film | None = (
-            run.preview.latest if run.preview and self._progress.active else None
+            run.preview.latest if run.preview and not self._settled else None
         )
         self._ask = self._usable(ask)
         self._chart = signals.Chart(run.dataset, run.damaged, self._ask.sensors, self._ask.window)
@@ -55,6 +59,7 @@ class Picture:
             "sensors": ask.sensors,
             "onFill": ask.cell is not None,
             "preview": self._preview and self._frame(self._preview.frames[-1], newest=True),
+            "uncorrected": film and film.uncorrected and self._frame(film.uncorrected, newest=True),
             "pin": self._pin and {"tiles": tiles(self._pin.scores, "")},
             "uncertain": find_method(run.scene.settings.method).posterior is not None,
             "knockedOut": len(run.scene.knocked_out),
@@ -95,7 +100,7 @@ class Picture:
 
     def _frame(self, frame: Frame, newest: bool, on_show: bool = False) -> Spec:
         name = partial(self._parts.name, urgent=newest or on_show)
-        final = newest and not self._progress.active
+        final = newest and self._settled
         return {
             "iteration": frame.iteration,
             "stage": frame.stage,
@@ -128,7 +133,7 @@ class Picture:
             "series": self._series(film),
             "curves": name(("curves", last), lambda: convergence_spec(fit.trace, film.scores)),
         }
-        if self._progress.active:
+        if not self._settled:
             return described
         if ask.view == "field" and fit.snapshot.signal is not None:
             described["field"] = name(

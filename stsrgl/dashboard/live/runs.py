@@ -13,6 +13,7 @@ from stsrgl.dashboard.live.film import Film, record
 from stsrgl.dashboard.pool import Progress
 from stsrgl.data.damage import Damaged
 from stsrgl.data.dataset import Dataset
+from stsrgl.experiments.linear import is_correcting, stream_linear
 from stsrgl.result import Fit
 from stsrgl.scene import NO_DAMAGE, Scene
 from stsrgl.settings import Settings
@@ -43,6 +44,12 @@ class LiveRun:
             return self.chosen.replace(**_fixed(own))
         return None if _has_automatic(own) else own
 
+    @property
+    def has_moved_on(self) -> bool:
+        """Whether it has ended, or made its choices, since the page was last run."""
+        now = self.job.progress
+        return self.underway and (not now.active or (self.settings is None and _is_correcting(now)))
+
 
 def start_run(scene: Scene, name: str) -> LiveRun:
     """Start what the scene still needs.
@@ -52,19 +59,21 @@ def start_run(scene: Scene, name: str) -> LiveRun:
     """
     intact = replace(scene, knocked_out=())
     opened = state.saved_run(scene) if scene.damage == NO_DAMAGE else None
-    choosing = _choosing(name, intact, needed=not opened and _has_automatic(scene.settings))
-    now = choosing.progress if choosing else Progress()
-    chosen_by = opened or (now.items[-1] if now.status == "done" else None)
-    chosen = chosen_by.fit.settings if chosen_by else None
+    chooses = not opened and _has_automatic(scene.settings)
+    _forget_stopped_choosing(name, intact)
+    chosen = opened.fit.settings if opened else _choices(name, intact) if chooses else None
     settings = chosen.replace(**_fixed(scene.settings)) if chosen else scene.settings
-    if choosing and (chosen is None or (settings, scene) == (chosen, intact)):
-        job, scene = choosing, intact
+    if chooses and (chosen is None or (settings, scene) == (chosen, intact)):
+        job, scene = _choosing(name, intact), intact
         jobs.discard(f"{name}.fit")
     else:
+        if (old := jobs.current(f"{name}.choose")) and old.status != "done":
+            jobs.discard(old.slot)
         saved = opened.fit if opened and scene == intact else None
         job = _start(name, f"{name}.fit", scene, settings, saved)
-        now = job.progress
 
+    now = job.progress
+    underway = now.active or (chooses and chosen is None and now.status == "done")
     fit = now.items[-1].fit if now.status == "done" else None
     if fit:
         st.session_state[f"{name}.solved"] = state.data_key(scene), fit, now.seconds
@@ -72,24 +81,34 @@ def start_run(scene: Scene, name: str) -> LiveRun:
     if preview is None:
         jobs.discard(f"{name}.preview")
     dataset, damaged = state.dataset(scene), state.damaged(scene)
-    return LiveRun(name, scene, dataset, damaged, job, preview, chosen, now.active, fit)
+    return LiveRun(name, scene, dataset, damaged, job, preview, chosen, underway, fit)
 
 
-def _choosing(name: str, scene: Scene, needed: bool) -> Job | None:
+def _choices(name: str, scene: Scene) -> Settings | None:
+    """What the method chooses for this table, which is known before it corrects its fills."""
+    slot, key = f"{name}.chosen", (state.damaged_key(scene), _automatic(scene))
+    if key not in st.session_state.get(slot, {}):
+        now = _choosing(name, scene).progress
+        if now.status != "done" and not _is_correcting(now):
+            return None
+        st.session_state[slot] = {key: now.items[-1].fit.settings}
+    return st.session_state[slot][key]
+
+
+def _choosing(name: str, scene: Scene) -> Job:
     """The fit at the method's own choices."""
-    slot = f"{name}.choose"
-    moved = scene != st.session_state.get(f"{name}.scene")
-    st.session_state[f"{name}.scene"] = scene
-    old = jobs.current(slot)
-    # A stopped or failed run stays so only until the visitor changes something.
-    if old and old.status != "done" and (not needed or (moved and not old.active)):
-        jobs.discard(slot)
-    if not needed:
-        return None
-    automatic = configure(scene.settings.method, standardize=scene.settings.standardize)
+    slot, automatic = f"{name}.choose", _automatic(scene)
     if not jobs.current(slot, (state.damaged_key(scene), automatic)):
         jobs.discard(f"{name}.fit")  # before the new start, to free its worker for a preview
     return _start(name, slot, scene, automatic)
+
+
+def _forget_stopped_choosing(name: str, scene: Scene) -> None:
+    """A stopped or failed run stays so only until the visitor changes something."""
+    old, moved = jobs.current(f"{name}.choose"), scene != st.session_state.get(f"{name}.scene")
+    st.session_state[f"{name}.scene"] = scene
+    if moved and old and old.status in ("cancelled", "failed"):
+        jobs.discard(old.slot)
 
 
 def _start(name: str, slot: str, scene: Scene, settings: Settings, saved: Fit | None = None) -> Job:
@@ -124,13 +143,21 @@ def _start_preview(name: str, key: Hashable, scene: Scene) -> None:
 
     def briefly() -> Iterator[Fit]:
         deadline = time.monotonic() + _PREVIEW_SECONDS
-        for fit in stream(damaged.table, settings=settings, start=solved):
+        for fit in stream_linear(damaged.table, settings, start=solved):
             yield fit
             if time.monotonic() > deadline:
                 return
 
     job = jobs.start(f"{name}.preview", key, lambda: record(briefly(), dataset, damaged, False))
     job.wait(0.3, until=lambda now: bool(now.items))  # a head start on the cold fit
+
+
+def _is_correcting(now: Progress) -> bool:
+    return bool(now.items) and is_correcting(now.items[-1].fit)
+
+
+def _automatic(scene: Scene) -> Settings:
+    return configure(scene.settings.method, standardize=scene.settings.standardize)
 
 
 def _has_automatic(settings: Settings) -> bool:

@@ -11,6 +11,7 @@ from stsrgl.dashboard.live.film import Frame
 from stsrgl.dashboard.text import number
 from stsrgl.data.damage import Damaged
 from stsrgl.data.dataset import Dataset
+from stsrgl.experiments.linear import corrects
 from stsrgl.figures import theme
 from stsrgl.figures.graphs import sensor_labels, sensor_names
 from stsrgl.figures.series import Series, rows_to_draw, series_spec, time_axis
@@ -134,8 +135,14 @@ def sources_of(fit: Fit, dataset: Dataset, row: int, column: int) -> Spec:
     value = f"{number(fit.denoised.iat[row, column])} {dataset.unit}".strip()
     leaned = ", ".join(named) or "no reading in particular"
     shares, time = sizes.sum(axis=0), fit.table.index[[row]].astype(str)[0]
+    text = f"The fill of {value} at {time} leaned most on {leaned}."
+    if corrects(fit.settings):
+        linear = fit.uncorrected.iat[row, column]
+        added = fit.filled.iat[row, column] - linear
+        change = f"{'took off' if added < 0 else 'added'} {number(abs(added))}"
+        text += f" The readings gave {number(linear)}, and the learned correction {change}."
     return {
-        "text": f"The fill of {value} at {time} leaned most on {leaned}.",
+        "text": text,
         "shares": (shares / (shares.max() or 1)).astype(np.float32),
     }
 

@@ -20,6 +20,7 @@ _F_SCORE = f"2 TP / (2 TP + FP + FN). {_DROPPED}"
 _RELATIVE = f"‖true − learned‖ / ‖true‖, both on one scale. {_DROPPED}"
 _TILES = {
     "mae": _Tile("Fill error", "", "Mean absolute error on the readings hidden on purpose.", -1),
+    "linear": _Tile("Uncorrected", "", "The same error without the learned correction.", 0),
     "interpolation": _Tile(
         "Straight lines", "the error to beat", "The same error for linear interpolation.", 0
     ),
@@ -45,13 +46,19 @@ def tiles(scores: Mapping[str, float], unit: str) -> list[Spec]:
     if "laplacian_f" in known or "transition_f" in known:  # the graphs' captions have the counts
         known = {name: value for name, value in known.items() if name not in ("edges", "arrows")}
     units = {"mae": unit, "interpolation": unit, "snr": "dB"}
+    readings = {"mae": _versus_lines, "linear": _saved_by_correction}
     return [
         tile._asdict()
         | {"name": name, "value": known[name], "text": number(known[name])}
-        | {"unit": units.get(name, ""), "reading": tile.reading or _versus_lines(known)}
+        | {"unit": units.get(name, ""), "reading": tile.reading or readings[name](known)}
         for name, tile in _TILES.items()
         if name in known
     ]
+
+
+def _saved_by_correction(scores: Mapping[str, float]) -> str:
+    change = scores["mae"] / scores["linear"] - 1 if scores["linear"] else 0.0
+    return f"correcting {'adds' if change > 0 else 'cuts'} {abs(change):.0%}"
 
 
 def _versus_lines(scores: Mapping[str, float]) -> str:

@@ -30,7 +30,7 @@ def show_run(run: LiveRun) -> None:
         ask = Ask.read(component.last_ask(key))
         restarted = _obey(ask.command, run)
         # Rerunning halfway down the page would reset the controls that are drawn after this.
-        ended = run.underway and not run.job.active and ask.number != asked_before
+        ended = run.has_moved_on and ask.number != asked_before
         if restarted or ended or state.scene() != current:
             st.rerun()
         (run.preview or run.job).wait(_FIRST_FRAME_SECONDS, until=lambda now: bool(now.items))

@@ -5,11 +5,14 @@ import stsrgl
 from stsrgl.dashboard.live import film as film_module
 from stsrgl.dashboard.live import networks
 from stsrgl.dashboard.live.film import record
-from stsrgl.dashboard.live.signals import field
+from stsrgl.dashboard.live.signals import field, sources_of
 from stsrgl.data.damage import Damage, damage
 from stsrgl.data.dataset import Dataset
 from stsrgl.data.synthetic import Synthetic, generate
+from stsrgl.experiments.linear import is_correcting
+from stsrgl.experiments.scores import hidden_error
 from stsrgl.figures.edges import FALSE, FOUND, MISSED
+from tests.dashboard.shops import shop_visits
 
 DATA = generate(Synthetic(sensors=12, steps=150))
 
@@ -59,3 +62,26 @@ def test_the_field_marks_the_gaps_and_rounds_the_values_only_slightly():
     np.testing.assert_array_equal(sent["cells"] >= 128, damaged.table.isna())
     shown = sent["low"] + sent["cells"] % 128 * sent["unit"]
     assert np.quantile(np.abs(shown - film.fit.filled), 0.98) <= sent["unit"]
+
+
+def test_the_graphs_and_linear_fills_are_on_film_before_the_correction_and_stay_after_it():
+    dataset = Dataset("shops", shop_visits())
+    damaged = damage(dataset.values, Damage())
+    films = list(record(stsrgl.stream(damaged.table, correction=True), dataset, damaged))
+    early, film = next(each for each in films if is_correcting(each.fit)), films[-1]
+    linear, last = early.frames[-1], film.frames[-1]
+    assert early.fit.snapshot.model is None
+    assert film.frames[-2] is linear
+    for before, after in zip(linear.graphs, last.graphs, strict=True):
+        np.testing.assert_array_equal(before.toarray(), after.toarray())
+
+    errors = [hidden_error(damaged, each) for each in (film.fit.uncorrected, film.fit.filled)]
+    assert errors[1] < 0.9 * errors[0]
+    assert [row["mae"] for row in film.scores[-3:]] == pytest.approx([errors[0], *errors], rel=0.01)
+    gaps = np.flatnonzero(damaged.table.iloc[:, 2].isna())
+    shown = film.uncorrected.signal(gaps, 2)
+    np.testing.assert_allclose(shown, film.fit.uncorrected.iloc[gaps, 2], atol=1e-3)
+
+    added = (film.fit.filled - film.fit.uncorrected).iloc[:, 2].to_numpy()
+    said = sources_of(film.fit, dataset, int(added.argmax()), 2)["text"]
+    assert said.endswith(f"the learned correction added {added.max():.3g}.")

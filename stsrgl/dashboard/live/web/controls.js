@@ -26,6 +26,7 @@ export function connectControls(view) {
   };
   dom.restore.onclick = () => link.command("restore");
   dom.wholeSeries.onclick = () => view.wish({ window: null });
+  dom.correction.onclick = () => view.switchCorrection();
   dom.draw.onclick = () => view.wish({ draw: view.wishes.draw + 1 });
   for (const each of buttonsOf(dom.drag)) each.onclick = () => view.setDrag(each.value);
 }

@@ -49,7 +49,7 @@ export class Link {
     const used = new Map();
     let whole = true;
     const { picture } = message;
-    for (const holder of [picture, picture.preview ?? {}, ...picture.frames]) {
+    for (const holder of [picture, picture.preview ?? {}, picture.uncorrected ?? {}, ...picture.frames]) {
       for (const [name, key] of Object.entries(holder)) {
         if (typeof key !== "string" || !/^@\w{12}$/.test(key)) continue;
         Object.assign(holder, { [name]: this.#parts.get(key) });

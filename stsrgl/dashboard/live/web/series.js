@@ -25,7 +25,9 @@ export function drawSeries(view) {
   const lacking = view.running ? "No fills yet." : "No fills from this run.";
   if (!fills) return plot(dom.series, stage, [], notice(lacking), events(view));
 
-  view.seriesTraces = picture.series.traces.map((trace) => ({
+  // The band and the draws lie around the corrected fills.
+  const belongs = (/** @type {Spec} */ { meta }) => !view.uncorrected || !/band|draw/.test(meta.role);
+  view.seriesTraces = picture.series.traces.filter(belongs).map((trace) => ({
     ...trace,
     y: fills[trace.meta.panel][trace.meta.role] ?? trace.y,
   }));
@@ -70,11 +72,14 @@ function drawControls(view) {
   dom.restore.hidden = !picture.knockedOut;
   dom.wholeSeries.hidden = !wishes.window;
   dom.draw.hidden = !picture.uncertain;
-  dom.draw.disabled = view.status.state !== "done";
+  dom.draw.disabled = view.status.state !== "done" || Boolean(view.uncorrected);
+  dom.correction.hidden = !picture.uncorrected || Boolean(picture.field);
+  dom.correction.ariaPressed = String(view.correcting);
 
   const dragging = view.drag ? DRAGGING[view.drag] : "";
   const clicking = picture.uncertain ? " Click a blue fill to see what it leaned on." : "";
   let note = `${picture.series?.thinned ?? ""} ${dragging}${clicking}`;
+  if (view.uncorrected) note = "These are the linear model's fills, without the learned correction.";
   if (wishes.cell) {
     note = picture.uncertain
       ? (picture.sources?.text ?? "Tracing that fill…")

@@ -18,7 +18,7 @@ type Drawing = { traces: Spec[]; caption: Caption; layout?: Spec; strokes?: Batc
 type Dom = Record<"status" | "position" | "progress" | "density" | "perNodeText", HTMLElement> &
   Record<"views" | "drag" | "scores" | "chips" | "seriesNote" | "pair" | "picture", HTMLElement> &
   Record<"back" | "play" | "forward" | "stop" | "restart" | "pin" | "poke", HTMLButtonElement> &
-  Record<"deselect" | "unzoom" | "restore" | "wholeSeries" | "draw", HTMLButtonElement> &
+  Record<"deselect" | "unzoom" | "restore" | "wholeSeries" | "draw" | "correction", HTMLButtonElement> &
   Record<"scrub" | "perNode", HTMLInputElement> &
   Record<"left" | "right" | "series" | "curves", Plot> &
   { addSensor: HTMLSelectElement; backdrop: HTMLCanvasElement };
@@ -53,6 +53,7 @@ type Picture = Record<"run" | "stageKey" | "view", string> & {
   sensors: number[];
   frames: Frame[];
   preview: Frame | null;
+  uncorrected: Frame | null;
   pin: { tiles: Tile[] } | null;
   uncertain: boolean;
   knockedOut: number;

@@ -25,6 +25,7 @@ export class View {
   drag = touch ? null : "select";
   seriesTraces = /** @type {Spec[]} */ ([]);
   cellPosition = 0;
+  correcting = true;
   muted = new Set();
   size = 0; // counts resizes, so that every plot sees one as a change
   #density = { plain: 3, marked: ALL_EDGES };
@@ -69,7 +70,14 @@ export class View {
     return Boolean(this.received?.preview) && this.iterations.position === null;
   }
 
+  // Whether the visitor has switched off a correction that would be on show.
+  get uncorrected() {
+    const { correcting, iterations, received } = this;
+    return !correcting && iterations.position === null && !received?.field && received?.uncorrected;
+  }
+
   get frame() {
+    if (this.uncorrected) return this.uncorrected;
     return (this.previewing && this.picture.preview) || this.picture.frames[this.iterations.at];
   }
 
@@ -173,6 +181,11 @@ export class View {
     this.muted = new Set(this.muted);
     if (!this.muted.delete(stroke)) this.muted.add(stroke);
     this.redraw();
+  }
+
+  switchCorrection() {
+    this.correcting = !this.correcting;
+    this.iterations.seek(null);
   }
 
   /** @param {string} drag */
