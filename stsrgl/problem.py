@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from stsrgl.candidates import Candidates
+from stsrgl.known_links import PLACES, KnownLinks
 from stsrgl.quantity import FEW_READINGS, QUANTITIES, UNITS, Quantity, noted
 from stsrgl.settings import Settings
 
@@ -24,6 +26,7 @@ class Snapshot:
     laplacian: Array | None = None  # (n, n), D − W
     transitions: Array | None = None  # (lags, n, n); [k, i, j] is j at t−k−1 acting on i at t
     precision: Array | None = None  # (n, n), where partial correlations do not follow from D − W
+    links: Candidates | None = None  # with their chances, in place of the three matrices
     objective: float | None = None
     changes: Mapping[str, float] = field(default_factory=dict)  # relative change of each Estimand
     stage: str = "Fitting"  # iterations count from the start of the whole run, across stages
@@ -40,6 +43,14 @@ class Snapshot:
             if array is not None:
                 array.flags.writeable = False
 
+    @property
+    def has_edges(self) -> bool:
+        return self.links is not None or self.laplacian is not None
+
+    @property
+    def has_arrows(self) -> bool:
+        return self.links is not None or self.transitions is not None
+
 
 @dataclass(frozen=True, eq=False)
 class Problem:
@@ -53,6 +64,9 @@ class Problem:
     start: Snapshot | None = None  # a warm start, which a method may ignore
     was_fitted: bool = False  # whether a Posterior's model was fitted to these very readings
     sensors: Sequence[Hashable] = ()  # the columns' names, for a method whose settings name some
+    skipped: Sequence[Hashable] = ()  # the names of the table's empty and constant columns
+    places: Sequence[Any] = ()  # each column's entry under `PLACES`, or None
+    known: KnownLinks | None = None  # what the settings say of links, once a method has read them
 
 
 class Posterior(Protocol):
@@ -144,11 +158,13 @@ class Scaling:
         readings.flags.writeable = False
         sensors = table.columns[self.modelled]
         names = list(map(str, sensors))
-        units, wishes = noted(table, UNITS), noted(table, QUANTITIES)
+        units, wishes, places = (noted(table, key) for key in (UNITS, QUANTITIES, PLACES))
         return Problem(
             readings,
             table.index,
             sensors=sensors,
+            skipped=table.columns[~self.modelled],
+            places=[places.get(name) for name in names],
             descriptions=tuple(f"{name} {units.get(name, '')}" for name in names),
             quantities=tuple(
                 Quantity.given(wishes[name]) if name in wishes else None for name in names

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from propcache.api import cached_property
 
+from stsrgl.candidates import Candidates, arrows_in, edges_in
 from stsrgl.errors import InputError
 from stsrgl.faults.accepting import NONE_ACCEPTED, Accepted, accept, labelled
 from stsrgl.intake.layout import Layout
@@ -20,6 +21,7 @@ from stsrgl.phrases import counted
 from stsrgl.problem import Array, Method, Posterior, Scaling, Snapshot, mean_and_spread
 from stsrgl.sensor_kinds import quantity_table
 from stsrgl.settings import Setting, Settings
+from stsrgl.solvers.algebra import laplacian_of
 from stsrgl.tables import check_size
 
 if TYPE_CHECKING:
@@ -115,38 +117,38 @@ class Fit:
 
     @cached_property
     def edges(self) -> pd.DataFrame:
-        """A row per undirected edge: source, target, weight and partial_correlation."""
-        laplacian = self._square(self._laplacian).to_numpy()
-        given = self.snapshot.precision
-        precision = laplacian if given is None else self._square(given).to_numpy()
-        first, second = np.nonzero(np.triu(laplacian, 1))
-        spread = np.sqrt(np.abs(np.diag(precision)))
-        return pd.DataFrame(
-            {
-                "source": self._sensors[first],
-                "target": self._sensors[second],
-                "weight": -laplacian[first, second],
-                "partial_correlation": -precision[first, second] / spread[first] / spread[second],
-            }
-        )
+        """A row per undirected edge: source, target, weight, partial_correlation and chance."""
+        if self._links:
+            return self._named(self._links.edges)
+        return self._named(edges_in(self._laplacian, self.snapshot.precision))
 
     @cached_property
     def arrows(self) -> pd.DataFrame:
-        """A row per directed edge, self-loops included: source, target, lag and weight."""
-        stack = np.stack([self._square(matrix).to_numpy() for matrix in self._transitions])
-        lag, target, source = np.nonzero(stack)
-        return pd.DataFrame(
-            {
-                "source": self._sensors[source],
-                "target": self._sensors[target],
-                "lag": lag + 1,
-                "weight": stack[lag, target, source],
-            }
+        """A row per arrow, self-loops included: source, target, lag, weight and chance.
+
+        `lower` and `upper` bound the weight with a probability of 90%.
+        """
+        return self._named(self._links.arrows if self._links else arrows_in(self._transitions))
+
+    def with_false_share(self, share: float) -> Fit:
+        """The same fit with more or fewer links. Nothing is refitted.
+
+        Args:
+            share: The share of false links to accept, among the edges and among the arrows.
+
+        Returns:
+            A fit whose graphs hold the likeliest links, as many as that share allows.
+        """
+        if self.snapshot.links is None:
+            raise InputError('This fit has no chances for its links. A new one by "em" has them.')
+        settings, requested = (
+            each.replace(false_share=share) for each in (self.settings, self.requested)
         )
+        return self._relaid(self.layout, settings=settings, requested=requested)
 
     @cached_property
     def undirected(self) -> nx.Graph:
-        """Which sensors move together; edges carry `weight` and `partial_correlation`."""
+        """Which sensors move together; each edge carries its row of `edges`."""
         import networkx as nx  # slow to import, and most fits never need it
 
         graph = nx.empty_graph(list(self._sensors))
@@ -155,13 +157,14 @@ class Fit:
 
     @cached_property
     def directed(self) -> nx.DiGraph:
-        """Who leads whom. An arrow has `lag_k` per lag, and its strongest `weight` and `lag`."""
+        """Who leads whom. An arrow has `lag_k` per lag, and its strongest row of `arrows`."""
         import networkx as nx
 
         graph = nx.empty_graph(list(self._sensors), nx.DiGraph)
         weakest_first = replace(self).arrows.sort_values("weight", key=abs)
-        for source, target, lag, weight in weakest_first.itertuples(index=False):
-            graph.add_edge(source, target, weight=weight, lag=lag, **{f"lag_{lag}": weight})
+        for arrow in weakest_first.to_dict("records"):
+            ends, by_lag = (arrow.pop("source"), arrow.pop("target")), f"lag_{arrow['lag']}"
+            graph.add_edge(*ends, **arrow, **{by_lag: arrow["weight"]})
         return graph
 
     @cached_property
@@ -363,13 +366,27 @@ class Fit:
     def _signal(self) -> Array:
         return self._estimated(self.snapshot.signal, "fill gaps")
 
+    @cached_property
+    def _links(self) -> Candidates | None:
+        links = self.snapshot.links
+        return links and links.accepted(vars(self.settings)["false_share"])
+
     @property
     def _laplacian(self) -> Array:
-        return self._estimated(self.snapshot.laplacian, "learn an undirected graph")
+        if not self._links:
+            return self._estimated(self.snapshot.laplacian, "learn an undirected graph")
+        edges, weights = self._links.edges, np.zeros((self.scaling.modelled.sum(),) * 2)
+        weights[edges["source"], edges["target"]] = edges["weight"]
+        return laplacian_of(weights + weights.T)
 
     @property
     def _transitions(self) -> Array:
-        return self._estimated(self.snapshot.transitions, "learn a directed graph")
+        if not self._links:
+            return self._estimated(self.snapshot.transitions, "learn a directed graph")
+        arrows, n = self._links.arrows, self.scaling.modelled.sum()
+        stack = np.zeros((self._links.lags, n, n))
+        stack[arrows["lag"] - 1, arrows["target"], arrows["source"]] = arrows["weight"]
+        return stack
 
     @property
     def _floored(self) -> Array:
@@ -429,6 +446,10 @@ class Fit:
         readings = self.layout.table.to_numpy()
         kept = np.where(np.isnan(readings), estimate.to_numpy(), readings)
         return pd.DataFrame(kept, estimate.index, estimate.columns, copy=False)
+
+    def _named(self, links: pd.DataFrame) -> pd.DataFrame:
+        sensors = self._sensors[self.scaling.modelled]
+        return links.assign(**{end: sensors[links[end].to_numpy()] for end in ("source", "target")})
 
     def _square(self, matrix: Array) -> pd.DataFrame:
         wide = self.scaling.widen(self.scaling.widen(matrix.T, 0.0).T, 0.0)

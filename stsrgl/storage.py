@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from stsrgl.api import configure
+from stsrgl.candidates import Candidates
 from stsrgl.data.dataset import Dataset
 from stsrgl.data.reading.purpose import what_it_is
 from stsrgl.data.reading.sources import MAX_BYTES, RUN_MANIFEST, Upload
@@ -36,7 +37,7 @@ FORMAT, VERSION, SUFFIX = "stsrgl run", 2, ".stsrgl"
 _SCALING = ("center", "scale", "modelled")
 _ESTIMATES = ("signal", "laplacian", "transitions", "precision", "aside")
 _ABOUT = ("name", "unit", "credit", "variable")
-_MODEL = "model/"
+_MODEL, _LINKS = "model/", "links/"
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +111,7 @@ def write_run(run: SavedRun, file: IO[bytes]) -> None:
     fit, snapshot, dataset = run.fit, run.fit.snapshot, run.dataset
     layout, codec = fit.layout, fit.method.codec
     model = codec.to_arrays(snapshot.model) if codec and snapshot.model else {}
+    links = snapshot.links.to_arrays() if snapshot.links else {}
     named = {
         "table": layout.table.to_numpy(),
         **({} if layout.is_plain else _grid_arrays(layout)),
@@ -117,6 +119,7 @@ def write_run(run: SavedRun, file: IO[bytes]) -> None:
         **{name: getattr(snapshot, name) for name in _ESTIMATES},
         "replaced": fit.accepted.readings if fit.accepted.spans else None,
         **{_MODEL + name: array for name, array in model.items()},
+        **{_LINKS + name: array for name, array in links.items()},
     }
     arrays = {name: np.asarray(array) for name, array in named.items() if array is not None}
     manifest = {
@@ -198,10 +201,14 @@ def _restored(manifest: dict[str, Any], arrays: dict[str, Array]) -> SavedRun:
     layout = _layout(manifest, arrays)
     settings, requested = (_settings(**manifest[key]) for key in ("settings", "requested"))
     method = find_method(settings.method)
-    model = {name.removeprefix(_MODEL): arrays[name] for name in arrays if name.startswith(_MODEL)}
+    model, links = (
+        {name.removeprefix(folder): arrays[name] for name in arrays if name.startswith(folder)}
+        for folder in (_MODEL, _LINKS)
+    )
     snapshot = Snapshot(
         **manifest["state"],
         **{name: arrays.get(name) for name in _ESTIMATES},  # type: ignore[arg-type]
+        links=Candidates.from_arrays(links, arrays["modelled"].sum()) if links else None,
         settings=settings,
         quantities=tuple(
             Quantity(str(kind), float(lower), float(upper), str(reason), bool(firm))

@@ -78,9 +78,9 @@ def edge_stability(fit: Fit, refits: int = 20, seed: int = 0) -> Iterator[Stabil
     fit = fit.on_grid
     check_testable(fit.method, len(fit.table))
     lists = {}
-    if fit.snapshot.laplacian is not None:
+    if fit.snapshot.has_edges:
         lists["edges"] = fit.edges
-    if fit.snapshot.transitions is not None:
+    if fit.snapshot.has_arrows:
         lists["arrows"] = fit.arrows
     places = {name: _places(links, fit.table.columns) for name, links in lists.items()}
     returns = {name: np.zeros(len(links)) for name, links in lists.items()}

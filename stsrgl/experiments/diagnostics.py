@@ -95,11 +95,11 @@ def diagnose(fit: Fit) -> Diagnostics:
         The arrows' spectral radius, the residuals' whiteness and the suspicious readings, each
         with a verdict in words.
     """
-    transitions = fit.snapshot.transitions
     radius = None
-    if transitions is not None:
+    if fit.snapshot.has_arrows:
         # The arrows on show are only the plain part of the dynamics that fill and forecast.
-        stacks = fit.posterior.transitions() if fit.method.posterior else [transitions]
+        shown = np.asarray(fit.snapshot.transitions)
+        stacks = fit.posterior.transitions() if fit.method.posterior else [shown]
         radius = max(map(spectral_radius, stacks), default=0.0)
     # Where one of this many Gaussian readings is expected to land.
     threshold = max(3.0, float(-special.ndtri(0.5 / fit.table.count().sum())))

@@ -145,12 +145,12 @@ def signal_scores(fit: Fit, damaged: Damaged) -> dict[str, float]:
 def graph_scores(fit: Fit, dataset: Dataset, rule: Rule = "relative") -> dict[str, float]:
     """`laplacian_f`, `laplacian_relerr`, `transition_f` and `transition_relerr`, where known."""
     scores = {}
-    if dataset.laplacian is not None and fit.snapshot.laplacian is not None:
+    if dataset.laplacian is not None and fit.snapshot.has_edges:
         truth = scored_laplacian(dataset.laplacian.to_numpy(), None)
         found = scored_laplacian(fit.laplacian.to_numpy(), rule)
         scores["laplacian_f"] = f_score(np.triu(truth, 1) != 0, np.triu(found, 1) != 0)
         scores["laplacian_relerr"] = relative_error(truth, found)
-    if dataset.transition is not None and fit.snapshot.transitions is not None:
+    if dataset.transition is not None and fit.snapshot.has_arrows:
         truth = scored_transition(dataset.transition.to_numpy(), rule, cut=0)
         found = scored_transition(fit.transition.to_numpy(), rule)
         scores["transition_f"] = f_score(truth != 0, found != 0)

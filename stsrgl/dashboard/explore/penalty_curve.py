@@ -72,9 +72,9 @@ def along(
 
 def _counts(fit: Fit) -> dict[str, float]:
     counts: dict[str, float] = {}
-    if fit.snapshot.laplacian is not None:
+    if fit.snapshot.has_edges:
         counts["edges"] = len(fit.edges)
-    if fit.snapshot.transitions is not None:
+    if fit.snapshot.has_arrows:
         pairs = fit.arrows.drop_duplicates(["source", "target"])
         counts["arrows"] = int((pairs.source != pairs.target).sum())
     return counts

@@ -125,20 +125,17 @@ def _frame(fit: Fit, before: Frame, dataset: Dataset, damaged: Damaged) -> Frame
     """What this iteration does not report stays as it was `before`."""
     now, deviations, (edges, arrows) = fit.snapshot, before.deviations, before.graphs
     scores = {**before.scores, **signal_scores(fit, damaged), **graph_scores(fit, dataset)}
-    columns = np.flatnonzero(fit.scaling.modelled).astype(np.int32)
 
     def sparse(matrix: Array) -> coo_array:
-        row, column = np.nonzero(matrix)
-        values = matrix[row, column].astype(np.float32)
-        return coo_array((values, (columns[row], columns[column])), (fit.table.shape[1],) * 2)
+        return coo_array(matrix.astype(np.float32))
 
     center = mean_and_spread(fit.table.to_numpy())[0] if before.center.size == 0 else before.center
     if now.signal is not None:
         deviations = (fit.denoised.to_numpy() - center).astype(np.float32)
-    if now.laplacian is not None:
-        edges = sparse(weights_of(now.laplacian))
+    if now.has_edges:
+        edges = sparse(weights_of(fit.laplacian.to_numpy()))
         scores["edges"] = int((edges.row > edges.col).sum())
-    if now.transitions is not None:
-        arrows = sparse(strongest_lag(now.transitions))
+    if now.has_arrows:
+        arrows = sparse(strongest_lag(np.stack(list(fit.transitions.values()))))
         scores["arrows"] = int((arrows.row != arrows.col).sum())
     return Frame(now.iteration, now.stage, deviations, center, (edges, arrows), scores)

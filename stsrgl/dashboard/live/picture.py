@@ -139,7 +139,7 @@ class Picture:
             described["field"] = name(
                 ("field", last), lambda: signals.field(fit, self._run.dataset)
             )
-        if fit.snapshot.transitions is not None:
+        if fit.snapshot.has_arrows:
             poked = ask.selected if ask.selected in ask.sensors else None
             described["pulse"] = name(("pulse", last, poked), lambda: networks.pulse(fit, poked))
         if ask.cell and film.band:

@@ -167,6 +167,8 @@ def _a_step_away(settings: Settings, grid: Mapping[str, tuple[Any, ...]]) -> Ite
 
 def _estimate(fit: Fit, output: Estimand) -> Array | None:
     state = fit.snapshot
+    if state.links and output != "signal":
+        return (fit.edges if output == "laplacian" else fit.arrows)["weight"].to_numpy()
     blocks = {"signal": state.signal, "laplacian": state.laplacian, "transition": state.transitions}
     return blocks[output]
 

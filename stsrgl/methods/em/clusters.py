@@ -8,6 +8,7 @@ from functools import partial
 
 import numpy as np
 
+from stsrgl.candidates import Candidates
 from stsrgl.methods.em.fitting.start import first_fill
 from stsrgl.methods.em.model import FittedModel
 from stsrgl.methods.em.partition import Cluster, overlapping_clusters
@@ -16,7 +17,6 @@ from stsrgl.methods.em.posterior import ClusterPosterior
 from stsrgl.methods.em.settings import EmSettings
 from stsrgl.parallel import run_jobs
 from stsrgl.problem import Array, Problem, Snapshot
-from stsrgl.solvers.algebra import laplacian_of, weights_of
 
 _USUAL_CLUSTER = 500  # larger ones cost more per sensor and fill no better
 _STAGE = "Fitting clusters"
@@ -46,9 +46,9 @@ def _part(problem: Problem, cluster: Cluster) -> Problem:
     if np.array_equal(cluster.members, np.arange(problem.readings.shape[1])):
         return problem
     quantities = tuple(problem.quantities[each] for each in cluster.members)
-    return replace(
-        problem, readings=problem.readings[:, cluster.members], quantities=quantities, start=None
-    )
+    known = problem.known and problem.known.among(cluster.members)
+    readings = problem.readings[:, cluster.members]
+    return replace(problem, readings=readings, quantities=quantities, known=known, start=None)
 
 
 def _fit_one(settings: EmSettings, problem: Problem) -> Snapshot:
@@ -62,29 +62,25 @@ def _joined(clusters: list[Cluster], parts: Iterable[Array | None], out: Array) 
     return out
 
 
+def _owned(cluster: Cluster, links: Candidates | None) -> Candidates:
+    """The edges at a cluster's own sensors and the arrows into them, in the network's numbers."""
+    assert links
+    edges = links.edges[links.edges[["source", "target"]].min(axis=1) < cluster.owned]
+    arrows = links.arrows[links.arrows["target"] < cluster.owned]
+    return Candidates(edges, arrows, links.lags).renumbered(cluster.members)
+
+
 def _stitched(clusters: list[Cluster], fits: list[Snapshot], settings: EmSettings) -> Snapshot:
-    """A sensor's row of each graph comes from its owner; an edge is the mean of its two ends."""
     steps, n = len(np.asarray(fits[0].signal)), sum(each.owned for each in clusters)
-    weights, precision, votes = np.zeros((n, n)), np.zeros((n, n)), np.zeros((n, n), np.int8)
-    transitions = np.zeros((settings.regularisation.lags, n, n))
-    parts = []
-    for cluster, fit in zip(clusters, fits, strict=True):
-        rows, columns = np.ix_(cluster.core, cluster.members)
-        weights[rows, columns] = weights_of(np.asarray(fit.laplacian))[: cluster.owned]
-        precision[rows, columns] = np.asarray(fit.precision)[: cluster.owned]
-        transitions[:, rows, columns] = np.asarray(fit.transitions)[:, : cluster.owned]
-        votes[rows, columns] = 1
-        parts.append(replace(fit.model.parts[0], cluster=cluster))
-    votes = np.maximum(votes + votes.T, 1)
+    pairs = list(zip(clusters, fits, strict=True))
+    parts = [replace(fit.model.parts[0], cluster=cluster) for cluster, fit in pairs]
     said = (
         f"The {n:,} sensors were fitted as {len(clusters)} overlapping clusters and stitched "
         "together, so only sensors that share a cluster can be linked."
     )
     return Snapshot(
         signal=_joined(clusters, (fit.signal for fit in fits), np.empty((steps, n))),
-        laplacian=laplacian_of((weights + weights.T) / votes),
-        transitions=transitions,
-        precision=(precision + precision.T) / votes,
+        links=Candidates.joined(_owned(cluster, fit.links) for cluster, fit in pairs),
         stage=_STAGE,
         progress=1.0,
         converged=all(fit.converged for fit in fits),

@@ -1,7 +1,7 @@
 """From readings to a fitted model, as a stream of snapshots.
 
 The columns that each sensor's quantity gives → the model's scale → selection → trend, cycles and
-EM for the graphs → the learned correction → calibration
+EM for the graphs → the evidence for each link → the learned correction → calibration
 """
 
 from collections.abc import Generator, Iterator
@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 from propcache.api import cached_property
 
+from stsrgl.known_links import NO_RULES, LinkRules
 from stsrgl.methods.em.calibration import Calibration
 from stsrgl.methods.em.clock import Clock
 from stsrgl.methods.em.correction.features import Surroundings
@@ -20,7 +21,7 @@ from stsrgl.methods.em.crossfit import CrossFit
 from stsrgl.methods.em.cycles import shortest_period
 from stsrgl.methods.em.estimate import Estimate, observations, rounds
 from stsrgl.methods.em.fitting.loop import inferred, resumed
-from stsrgl.methods.em.links import readable_graphs
+from stsrgl.methods.em.links.listing import running_links, tested_links
 from stsrgl.methods.em.model import ClusterModel, FittedModel
 from stsrgl.methods.em.partition import Cluster
 from stsrgl.methods.em.posterior import ClusterPosterior
@@ -54,6 +55,7 @@ class Pipeline:
         self.readings = self.scale.standardise(readings)
         self.clock = Clock.of(self.problem.index)
         self.iterations = count(1)
+        self._known = self.problem.known and self.problem.known.among(self.scale.order)
 
     def choose(self, settings: EmSettings) -> Generator[Snapshot, None, EmSettings]:
         """Show the race, and return the settings with nothing left open."""
@@ -131,6 +133,10 @@ class Pipeline:
         )
 
     @cached_property
+    def _rules(self) -> LinkRules:
+        return self._known.rules() if self._known else NO_RULES
+
+    @cached_property
     def _piled(self) -> Array:
         return np.array([bool(each and each.is_piled) for each in self.problem.quantities])[
             self.scale.order
@@ -180,19 +186,18 @@ class Pipeline:
         return Estimate(start.settings, curve, table, state)
 
     def _snapshot(self, estimate: Estimate, final: bool = False) -> Snapshot:
-        graphs, scale = estimate.state.graphs, replace(self.scale, curve=estimate.curve)
-        signed = estimate.settings.structure == "signed"
-        laplacian, transitions = readable_graphs(graphs, estimate.table, signed)
-        laplacian, precision = scale.unsort_square(np.stack([laplacian, graphs.precision]))
-        transitions = scale.unsort_square(transitions)
+        scale = replace(self.scale, curve=estimate.curve)
+        links = (tested_links if final else running_links)(estimate, self._rules)
+        links = links.renumbered(scale.order)
         if not estimate.settings.standardize:
-            transitions *= scale.spread[:, None] / scale.spread
+            arrows = links.arrows
+            units = scale.spread[arrows["target"]] / scale.spread[arrows["source"]]
+            sizes = {name: arrows[name] * units for name in ("weight", "lower", "upper")}
+            links = replace(links, arrows=arrows.assign(**sizes))
         has_signal = final or self.readings.size <= _LIVE_CELLS
         return Snapshot(
             signal=scale.leave(estimate.state.fitted(estimate.table)) if has_signal else None,
-            laplacian=laplacian,
-            transitions=transitions,
-            precision=precision,
+            links=links,
             objective=estimate.state.objective,
             settings=estimate.settings,
         )

@@ -61,6 +61,3 @@ class ModelScale:
     def unsort(self, values: Array) -> Array:
         """(..., n) values in the table's column order."""
         return values.take(np.argsort(self.order), axis=-1)
-
-    def unsort_square(self, matrices: Array) -> Array:
-        return self.unsort(self.unsort(matrices).swapaxes(-1, -2)).swapaxes(-1, -2)

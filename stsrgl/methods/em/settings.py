@@ -43,6 +43,14 @@ class EmSettings(Settings):
         span=(0.1, 100.0),
         log=True,
     )
+    false_share: float = setting(
+        0.1,
+        "Share of false links",
+        "How many of the edges and arrows on show may be false. It changes no fill.",
+        low=0,
+        high=1,
+        span=(0.0, 0.5),
+    )
     noise: float | None = setting(
         None,
         "Noise σ",

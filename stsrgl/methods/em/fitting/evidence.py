@@ -1,8 +1,9 @@
-"""The chance that each edge and arrow is real, by empirical Bayes over all of them.
+"""A quick, running estimate of each link's chance, which sets its price in EM's next round.
 
 A pair of sensors is linked or not, and an arrow is real at one rate between linked sensors and at
 another elsewhere. All three rates are learned from the scores, so on pure noise nothing is
-believed, and where arrows follow the edges each is evidence for the other.
+believed, and where arrows follow the edges each is evidence for the other. The chances of a
+finished fit come from `links`, which takes more care.
 """
 
 import numpy as np

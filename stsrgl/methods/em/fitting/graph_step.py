@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from stsrgl.known_links import NO_RULES, LinkRules
 from stsrgl.methods.em.fitting.evidence import link_chances
 from stsrgl.methods.em.fitting.observations import Observations
-from stsrgl.methods.em.fitting.precision import attractive, sparse_precision
+from stsrgl.methods.em.fitting.precision import attractive, diffuse_precision, sparse_precision
 from stsrgl.methods.em.fitting.signal import Dynamics
 from stsrgl.methods.em.fitting.transition import (
     diffuse_transition,
@@ -34,6 +35,7 @@ class Regularisation:
     arrow_penalty: float
     diffuse_edges: float
     diffuse_arrows: float
+    rules: LinkRules = NO_RULES
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +66,7 @@ def first_graphs(moments: Moments, table: Observations, regularisation: Regulari
     own = scatter.diagonal()
     rough = inverse_and_logdet(0.9 * scatter + 0.1 * np.diag(own))[0]
     price = _FIRST_EDGE_PRICE * regularisation.edge_penalty / np.sqrt(len(table.readings))
-    penalty = price / outer_roots(rough)
+    penalty = regularisation.rules.edges.priced(price) / outer_roots(rough)
     precision = sparse_precision(scatter, penalty, np.diag(1 / own), False, _FIRST_STEPS)[0]
     return Graphs.untested(transition, precision, scatter)
 
@@ -83,7 +85,8 @@ def refined_graphs(
     price = regularisation.arrow_penalty * _arrow_prices(precision, table, lags)
     # The slope of a log penalty: what stands well clear of the noise is hardly shrunk.
     price = price**2 / (price + np.abs(start) * scale * root_counts / 2 + 1e-12)
-    penalty = price * scale / np.sqrt(steps)
+    arrow_rules = regularisation.rules.arrows.at_lags(lags)
+    penalty = arrow_rules.priced(price) * scale / np.sqrt(steps)
     transition, dual = sparse_transition(moments, precision, penalty, start, dual, _ADMM_STEPS)
     pull = precision @ (moments.cross - transition @ moments.past)
     arrow_scores = transition * scale * root_counts + pull / scale * steps / root_counts
@@ -91,12 +94,13 @@ def refined_graphs(
     if regularisation.diffuse_arrows:
         ridge = np.repeat(_RIDGE_GROWTH ** np.arange(lags), n) * moments.past.diagonal()
         ridge *= n / steps / regularisation.diffuse_arrows
-        whole, scatter = diffuse_transition(moments, transition, ridge)
+        whole, scatter = diffuse_transition(moments, transition, ridge, ~arrow_rules.forbidden)
     else:
         whole, scatter = transition, moments.innovation_scatter(transition)
 
     price = regularisation.edge_penalty * (_SURE_EDGE_PRICE + (1 - graphs.edge_chances) ** 3)
-    penalty = price / outer_roots(precision) / np.sqrt(steps)
+    edge_rules = regularisation.rules.edges
+    penalty = edge_rules.priced(price) / outer_roots(precision) / np.sqrt(steps)
     newly_signed = regularisation.signed and not (np.triu(precision, 1) > 0).any()
     precision, covariance = sparse_precision(
         scatter, penalty, precision, regularisation.signed, _SIGNED_STEPS if newly_signed else 1
@@ -104,7 +108,8 @@ def refined_graphs(
     blended = precision
     if regularisation.diffuse_edges:
         trust = n / (n + regularisation.diffuse_edges * steps)
-        blended = inverse_and_logdet(trust * covariance + (1 - trust) * scatter)[0]
+        pooled = trust * covariance + (1 - trust) * scatter
+        blended = diffuse_precision(precision, pooled, ~edge_rules.forbidden)
 
     # Add back what the penalty took, but not what an unfinished solve has yet to add.
     pull = (scatter - covariance) * outer_roots(precision) * steps
@@ -115,9 +120,8 @@ def refined_graphs(
         arrow_scores / np.tile(table.step_before.inflation, lags),
         regularisation.signed,
     )
-    return Graphs(
-        transition, precision, Dynamics(stabilised(whole), blended), scatter, dual, *chances
-    )
+    dynamics = Dynamics(stabilised(whole), blended)
+    return Graphs(transition, precision, dynamics, scatter, dual, *chances)
 
 
 def _edge_scores(precision: Array, table: Observations) -> Array:

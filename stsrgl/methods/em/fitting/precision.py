@@ -8,7 +8,7 @@ exactly one S, so the step solves the convex problem in Θ and S is read off aft
 import numpy as np
 
 from stsrgl.problem import Array
-from stsrgl.solvers.algebra import outer_roots, weights_of
+from stsrgl.solvers.algebra import inverse_and_logdet, laplacian_of, outer_roots, weights_of
 from stsrgl.solvers.descent import after
 from stsrgl.solvers.laplacian import edge_costs, newton_steps
 
@@ -30,6 +30,22 @@ def sparse_precision(
     )
     last = after(steps + 1, iterates)
     return last.precision / scale, last.covariance * scale
+
+
+def diffuse_precision(sparse: Array, covariance: Array, allowed: Array) -> Array:
+    """The inverse of `covariance`, or a step towards it from `sparse` along the allowed edges."""
+    dense = inverse_and_logdet(covariance)[0]
+    if allowed.all():
+        return dense
+
+    def misfit(precision: Array) -> float:
+        try:
+            return float(np.vdot(precision, covariance)) - inverse_and_logdet(precision)[1]
+        except np.linalg.LinAlgError:
+            return np.inf
+
+    step = dense - laplacian_of(weights_of(dense) * ~allowed) - sparse
+    return min((sparse + share * step for share in (0, 0.25, 0.5, 1)), key=misfit)
 
 
 def attractive(precision: Array) -> Array:

@@ -1,13 +1,58 @@
 """The A-step: minimise ½ tr(Θ E(A)) + Σ penalty |A|, where E is the innovations' second moment."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from stsrgl.problem import Array
 from stsrgl.solvers.algebra import inverse_and_logdet, outer_roots, soft_threshold
+from stsrgl.solvers.descent import conjugate_gradients, solve_roughly
 from stsrgl.solvers.moments import Moments
 
 _RELAXATION = 1.6
 _SQUARINGS = 11
+_RIDGE_STEPS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Curvature:
+    """The map B → R B C for two correlation matrices, which is diagonal in their eigenbases."""
+
+    rows: Array
+    columns: Array
+    values: Array  # (len(rows), len(columns))
+    stiffness: float  # of ADMM's coupling
+
+    @classmethod
+    def of(cls, row_moment: Array, column_moment: Array) -> "Curvature":
+        row_values, rows = _correlation_eigen(row_moment)
+        column_values, columns = _correlation_eigen(column_moment)
+        stiffness = 0.3 * float(np.sqrt(max(np.median(column_values), 1e-4)))
+        return cls(rows, columns, np.outer(row_values, column_values), stiffness)
+
+    def rotated(self, matrix: Array) -> Array:
+        return self.rows.T @ matrix.astype(np.float32, copy=False) @ self.columns
+
+    def unrotated(self, matrix: Array) -> Array:
+        return self.rows @ matrix @ self.columns.T
+
+    def lasso(
+        self, linear: Array, penalty: Array, start: Array, dual: Array, steps: int
+    ) -> tuple[Array, Array]:
+        """ADMM on ½ ⟨B, R B C⟩ − ⟨linear, B⟩ + Σ penalty |B|. Returns B and the dual variable."""
+        damping = 1 / (self.values + self.stiffness)
+        target = self.rotated(linear) * damping
+        damping *= self.stiffness
+        sparse, slack, threshold = (
+            each.astype(np.float32)
+            for each in (start, dual / self.stiffness, penalty / self.stiffness)
+        )
+        for _ in range(steps):
+            dense = self.unrotated(target + damping * self.rotated(sparse - slack))
+            slack += _RELAXATION * dense + (1 - _RELAXATION) * sparse
+            sparse = soft_threshold(slack, threshold)
+            slack -= sparse
+        return sparse, slack * self.stiffness
 
 
 def entry_scales(moments: Moments, precision: Array) -> Array:
@@ -23,38 +68,32 @@ def sparse_transition(
     dual: Array,
     steps: int,
 ) -> tuple[Array, Array]:
-    """ADMM in the eigenbases of Θ and of the past's moment G, where the quadratic is diagonal.
-
-    Returns A and the dual variable; passing both back continues the solve.
-    """
+    """Returns A and the dual variable; passing both back continues the solve."""
     scale = entry_scales(moments, precision)
-    row_values, rows = _correlation_eigen(precision)
-    column_values, columns = _correlation_eigen(moments.past)
-    stiffness = 0.3 * np.sqrt(max(np.median(column_values), 1e-4))
-    target = rows.T @ ((precision @ moments.cross) / scale).astype(np.float32) @ columns
-    damping = 1 / (np.outer(row_values, column_values) + np.float32(stiffness))
-    target *= damping
-    damping *= stiffness
-    sparse, slack, threshold = (
-        each.astype(np.float32)
-        for each in (start * scale, dual / scale / stiffness, penalty / scale / stiffness)
+    sparse, dual = Curvature.of(precision, moments.past).lasso(
+        precision @ moments.cross / scale, penalty / scale, start * scale, dual / scale, steps
     )
-    for _ in range(steps):
-        dense = rows @ (target + damping * (rows.T @ (sparse - slack) @ columns)) @ columns.T
-        slack += _RELAXATION * dense + (1 - _RELAXATION) * sparse
-        sparse = soft_threshold(slack, threshold)
-        slack -= sparse
-    return sparse / scale, slack * scale * stiffness
+    return sparse / scale, dual * scale
 
 
-def diffuse_transition(moments: Moments, sparse: Array, ridge: Array) -> tuple[Array, Array]:
-    """Add the many weak effects that `sparse` leaves, by ridge regression.
+def diffuse_transition(
+    moments: Moments, sparse: Array, ridge: Array, allowed: Array | bool = True
+) -> tuple[Array, Array]:
+    """Add the many weak effects that `sparse` leaves, by ridge regression on the `allowed` entries.
 
     Returns the whole A and the innovations' moment with the ridge's own term.
     """
-    unexplained = moments.cross - sparse @ moments.past
-    extra = unexplained @ inverse_and_logdet(moments.past + np.diag(ridge))[0]
-    explained = extra @ unexplained.T
+    unexplained, past = moments.cross - sparse @ moments.past, moments.past + np.diag(ridge)
+    inverse = inverse_and_logdet(past)[0]
+    if np.all(allowed):
+        extra = unexplained @ inverse
+        explained = extra @ unexplained.T
+    else:
+        iterates = conjugate_gradients(
+            lambda x: x @ past * allowed, lambda x: x @ inverse * allowed, unexplained * allowed
+        )
+        extra = solve_roughly(iterates, _RIDGE_STEPS, shrink=1e-4)
+        explained = extra @ (2 * unexplained - extra @ past).T
     return sparse + extra, moments.innovation_scatter(sparse) - (explained + explained.T) / 2
 
 

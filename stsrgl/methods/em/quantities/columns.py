@@ -7,15 +7,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 from propcache.api import cached_property
 
+from stsrgl.candidates import EDGE_COLUMNS, Candidates
 from stsrgl.methods.em.quantities.codes import set_aside
 from stsrgl.methods.em.quantities.followers import Follower, followers_of
 from stsrgl.methods.em.quantities.inference import inferred_quantities, overruled, quantity_of
 from stsrgl.methods.em.quantities.meters import accumulated, increments
 from stsrgl.problem import Array, Problem, Snapshot
 from stsrgl.quantity import Quantity
-from stsrgl.solvers.algebra import laplacian_of, weights_of
 
 _COPY_CORRELATION = 0.999
 
@@ -122,7 +123,8 @@ class Columns:
             steps = values[~np.isnan(values[:, at]), at]
             piled = len(steps) and quantity_of(steps).is_piled and steps.min() == 0
             quantities[at] = Quantity("intermittent" if piled else "bounded", 0.0)
-        return replace(problem, readings=values, quantities=tuple(quantities))
+        known = problem.known and problem.known.among(self.sensors)
+        return replace(problem, readings=values, quantities=tuple(quantities), known=known)
 
     def to_sensors(self, values: Array, deviates: Array | None = None) -> Array:
         """(T, n) from the model's (T, m). `deviates` is (followers, T), in standard errors."""
@@ -168,25 +170,22 @@ class Columns:
         """A snapshot over the model's columns, as one over the sensors."""
         signal = None if snapshot.signal is None else self.to_sensors(snapshot.signal)
         snapshot = replace(snapshot, signal=signal, quantities=self.quantities, aside=self.aside)
-        if self.is_plain or snapshot.laplacian is None:
+        if self.is_plain or snapshot.links is None:
             return snapshot
-        weights, precision, transitions = (
-            self.per_sensor(self.per_sensor(np.asarray(each)).swapaxes(-1, -2)).swapaxes(-1, -2)
-            for each in (weights_of(snapshot.laplacian), snapshot.precision, snapshot.transitions)
-        )
-        np.fill_diagonal(weights, 0)
-        heaviest = max(np.abs(weights).max(), 1.0)
-        for each in self.facts.followers:
-            own, leader, side = each.sensor, each.leaders[0], np.sign(each.weights[0])
-            precision[own, own] = precision[leader, leader]
-            if each.is_copy:
-                weights[own, leader] = weights[leader, own] = side * heaviest
-                precision[own, leader] = precision[leader, own] = (
-                    -side * _COPY_CORRELATION * precision[own, own]
-                )
-        return replace(
-            snapshot, laplacian=laplacian_of(weights), precision=precision, transitions=transitions
-        )
+        links = snapshot.links.renumbered(self.sensors)
+        heaviest = np.abs(links.edges["weight"].to_numpy()).max(initial=1.0)
+        sides = {
+            (each.sensor, int(each.leaders[0])): np.sign(each.weights[0])
+            for each in self.facts.followers
+            if each.is_copy
+        }
+        rows = [
+            (*pair, side * heaviest, side * _COPY_CORRELATION, 1.0) for pair, side in sides.items()
+        ]
+        if rows:
+            copies = replace(Candidates.none(), edges=pd.DataFrame(rows, columns=EDGE_COLUMNS))
+            links = Candidates.joined([links, copies])
+        return replace(snapshot, links=links)
 
 
 def bounds_of(quantities: Sequence[Quantity | None]) -> Array:

@@ -1,0 +1,1 @@
+"""The evidence for each edge and arrow of a fitted model."""

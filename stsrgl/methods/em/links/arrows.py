@@ -1,0 +1,101 @@
+"""Each arrow's weight and standard error, by a debiased lasso on the completed readings.
+
+The work is in units of each weight's standard error given all the others, in which the likelihood
+is a quadratic whose curvature is a product of two correlation matrices.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+
+from stsrgl.methods.em.fitting.transition import Curvature
+from stsrgl.methods.em.links.completed import Completed
+from stsrgl.problem import Array
+from stsrgl.solvers.algebra import inverse_and_logdet
+
+_LASSO_STEPS, _LASSO_WORK = (6, 30), 2e9  # steps, within that many multiplications if possible
+_RIDGES, _HAZE_SAMPLE = (1e-3, 3.0), 100_000
+_LEAST_SEEN = 0.5
+_MOST_NOISE = 1.25  # times the model's
+_TINY = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Effects:
+    """Each is (n, lags · n).
+
+    Noise in a reading makes its neighbours' past seem to matter, and the noise's size is never
+    well known. So a weight lies somewhere between what no noise and the model's noise imply.
+    """
+
+    noiseless: Array
+    weight: Array
+    error: Array
+
+    @property
+    def scores(self) -> Array:
+        """Standard errors from zero to the nearer of the two."""
+        return np.clip(0, *self._ends) / self.error
+
+    def bounds(self, errors: float) -> tuple[Array, Array]:
+        low, high = self._ends
+        return low - errors * self.error, high + errors * self.error
+
+    @property
+    def _ends(self) -> tuple[Array, Array]:
+        noisy = self.noiseless + _MOST_NOISE * (self.weight - self.noiseless)
+        return np.minimum(self.noiseless, noisy), np.maximum(self.noiseless, noisy)
+
+
+class ArrowRegression:
+    def __init__(self, table: Completed, start: Array) -> None:
+        """`start` is a sparse guess at the transition."""
+        self._table, precision, (n, width) = table, table.precision, table.transition.shape
+        past = table.moments.past + _TINY * np.eye(width)
+        self._curvature = Curvature.of(precision, past)
+        self._unit = 1 / np.sqrt(np.outer(precision.diagonal(), past.diagonal()) * table.steps)
+        self._linear = precision @ table.moments.cross * table.steps * self._unit
+        self._target = self._curvature.rotated(self._linear)
+        self._sparse, self._dual = start / self._unit, np.zeros_like(start)
+        self._steps = int(np.clip(_LASSO_WORK / n / width**2, *_LASSO_STEPS))
+
+        noise = np.tile(table.noise, table.lags)
+        # A short table's moment is singular, where the true one holds at least the noise.
+        floor = noise * min(width / table.steps, 1)
+        self._noise_bias = table.transition * noise @ inverse_and_logdet(past + np.diag(floor))[0]
+
+    def effects(self, prices: Array) -> Effects:
+        """Refine the lasso at these prices, in standard errors, and undo its shrinkage."""
+        table, curvature, values = self._table, self._curvature, self._curvature.values
+        self._sparse, self._dual = curvature.lasso(
+            self._linear, prices, self._sparse, self._dual, self._steps
+        )
+        left = self._target - values * curvature.rotated(self._sparse)
+        ridge = _haze_ridge(left, values)
+        reach = curvature.rows**2 @ (values / (values + ridge)) @ (curvature.columns**2).T
+        weight = (self._sparse + curvature.unrotated(left / (values + ridge)) / reach) * self._unit
+        # The gaps only echo the model, and so hide that share of the readings' quarrel with it.
+        echoed = table.transition - self._noise_bias
+        seen = np.maximum(table.seen, _LEAST_SEEN)
+        weight = (
+            np.clip(weight - (1 - seen) * echoed, *np.sort([0 * weight, weight], axis=0)) / seen
+        )
+        variance = np.maximum(1 / reach - 1, _TINY) / ridge * table.arrow_inflation / table.seen
+        return Effects(weight, weight + self._noise_bias, np.sqrt(variance) * self._unit)
+
+
+def _haze_ridge(left: Array, values: Array) -> float:
+    """What the lasso has missed is taken for a haze of small effects. This is its precision.
+
+    The thicker the haze, the closer the standard errors come to those of plain least squares.
+    """
+    every = max(1, left.size // _HAZE_SAMPLE) | 1
+    left, values = left.ravel()[::every], values.ravel()[::every]
+    energy = left**2 / (values + _TINY)
+
+    def deviance(log_ridge: float) -> float:
+        spread = 1 + values / np.exp(log_ridge)
+        return float((np.log(spread) + energy / spread).sum())
+
+    return float(np.exp(minimize_scalar(deviance, bounds=np.log(_RIDGES)).x))
