@@ -104,11 +104,11 @@ def test_a_link_neither_blinks_on_nor_off_for_one_period():
 
 def test_periods_are_dated_and_a_window_without_readings_has_no_links():
     rng = np.random.default_rng(0)
-    table = gappy(stretch(240, CHAIN, [], rng), rng)
-    table.index = pd.date_range("2020-01-01", periods=240)
-    table.iloc[60:180] = np.nan
-    graphs = stsrgl.graphs_over_time(stsrgl.fit(table), window=60)
-    assert list(graphs.periods.iloc[0]) == list(table.index[[0, 59]])
+    table = gappy(stretch(640, CHAIN, [], rng), rng)
+    table.index = pd.date_range("2020-01-01", periods=640)
+    table.iloc[160:480] = np.nan
+    graphs = stsrgl.graphs_over_time(stsrgl.fit(table), window=160)
+    assert list(graphs.periods.iloc[0]) == list(table.index[[0, 159]])
     assert graphs.periods["end"].iloc[-1] == table.index[-1]
     assert 0 in set(graphs.edges["period"])
     assert 6 not in set(graphs.edges["period"])
