@@ -6,11 +6,13 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from stsrgl.faults.stretch import FEWEST_READINGS
 from stsrgl.methods.em.quantities.inference import inferred_quantities
 from stsrgl.methods.em.quantities.meters import accumulated, direction_of, increments
 from stsrgl.problem import Array, Scaling, mean_and_spread
 from stsrgl.quantity import Quantity
 
+_WILD_RANGES = 10
 _DIGITS = 7  # of a standard deviation. Beyond them, a change of unit would change the answer.
 
 
@@ -64,17 +66,31 @@ class Columns:
         )
         parts = [_parts(*each) for each in zip(readings, quantities, strict=True)]
         stacked = np.vstack(parts)
-        center, scale = mean_and_spread(stacked.T)
-        standard = ((stacked - center[:, None]) / scale[:, None]).round(_DIGITS) + 0.0
+        center, scale = mean_and_spread(np.array([_tame(row) for row in stacked]).T)
+        standard = ((stacked - center[:, None]) / scale[:, None]).clip(-1e15, 1e15).round(
+            _DIGITS
+        ) + 0.0
         # Sorted by their contents, so that no tie is settled by the order of the table's columns.
         contents = [np.nan_to_num(row, nan=np.inf).tobytes() for row in standard]
         _, firsts, places = np.unique(np.array(contents, object), True, True)
         spans = np.split(np.arange(len(stacked)), np.cumsum([len(each) for each in parts])[:-1])
-        described = zip(np.flatnonzero(scaling.modelled), readings, quantities, spans, strict=True)
         sensors = [
-            Sensor(*each, places[span], center[span], scale[span]) for *each, span in described
+            Sensor(int(column), readings[k], quantities[k], places[span], center[span], scale[span])
+            for k, (column, span) in enumerate(
+                zip(np.flatnonzero(scaling.modelled), spans, strict=True)
+            )
         ]
         return cls(standard[firsts], sensors)
+
+
+def _tame(values: Array) -> Array:
+    """Without any that lie so far out that they would dwarf the sensor's other faults."""
+    distinct = np.unique(values[~np.isnan(values)])
+    if len(distinct) < FEWEST_READINGS:
+        return values
+    low, high = distinct[len(distinct) // 10], distinct[-1 - len(distinct) // 10]
+    far = np.maximum(low - values, values - high) > _WILD_RANGES * (high - low)
+    return np.where(far, np.nan, values)
 
 
 def _direction(readings: Array) -> int:

@@ -68,9 +68,10 @@ class _Jumps:
 
     def resized(self, candidate: _Candidate) -> _Candidate:
         """Where the error wanders, the jumps measure an offset better than its level does."""
-        larger = [replace(candidate, offset=candidate.offset * factor) for factor in (1.35, 1.8)]
-        best = max(larger, key=self.at_ends)
-        return best if self.at_ends(best) > self.at_ends(candidate) + _LEAST_GAIN else candidate
+        sized = [replace(candidate, offset=candidate.offset * factor) for factor in (1, 1.35, 1.8)]
+        gains = np.array([self.at_ends(each) for each in sized])
+        gains[0] += _LEAST_GAIN
+        return sized[gains.argmax()]
 
 
 def offsets(readings: Array, errors: Array, scale: Array) -> list[Stretch]:
@@ -85,7 +86,8 @@ def offsets(readings: Array, errors: Array, scale: Array) -> list[Stretch]:
     candidates = _scan(errors, scale, jumps, memory)
     if not candidates:
         return []
-    own, found, sound = _Jumps(readings), [], np.ones(len(errors), bool)
+    found: list[Stretch] = []
+    own, sound = _Jumps(readings), np.ones(len(errors), bool)
     # The readings' own jumps are further evidence only as far as they differ from the errors'.
     alike = (own.sizes @ jumps.sizes) ** 2 / (
         own.sizes @ own.sizes * (jumps.sizes @ jumps.sizes) + 1e-12
@@ -127,6 +129,8 @@ def _is_other_side(candidate: _Candidate, stretch: Stretch) -> bool:
 def _scan(errors: Array, scale: Array, jumps: _Jumps, memory: float) -> list[_Candidate]:
     """Stretches that do not overlap, the likeliest first. Each try is linear in the steps."""
     sizes = _SIZES[min(0.5, 2 * quantile(scale, 0.5)) <= _SIZES]
+    largest = quantile(np.abs(errors), 1 - _SHORTEST / len(errors))
+    sizes = np.append(sizes, [largest] * bool(largest > _SIZES[-1]))
     sizes = np.array(
         [[size] for size in (*sizes, *-sizes) if (errors / size > 0.7).sum() >= _SHORTEST]
     )
@@ -208,8 +212,9 @@ def _odds(
 ) -> float:
     """The log odds of a fault. `rival` is the gain of the sensor's second-best other candidate.
 
-    The weights are a logistic regression's, rounded, of planted faults against the candidates in
-    untouched tables. docs/benchmarks.md names those tables, and scores others too.
+    The weights come from a logistic regression of planted faults against the candidates in
+    untouched tables, but for a very long stretch's, which is set so that seasons pass.
+    docs/benchmarks.md names those tables, and scores others too.
     """
     rows, length = candidate.rows, len(candidate.offset)
     level = _level(errors / scale, others, length) * abs(candidate.offset.mean())
@@ -225,7 +230,7 @@ def _odds(
         + 1.8 * np.log(np.clip(size, 0.05, 1))
         + 1.3 * np.sqrt(unheard_of)
         - 1.9 * np.log(np.clip(len(errors) / length, 8, 150))  # short departures are many
-        - 3.0 * np.log(max(6 * length / len(errors), 1))  # and a very long one may be a season
+        - 5.0 * np.log(max(7 * length / len(errors), 1))  # and a very long one may be a season
         - 0.6 * np.log(min(rival, 30))
         - 0.6 * _unlikeness(readings, candidate.first, candidate.stop)
         - 1.5 * max(_move(readings - errors, candidate) - 0.7, 0)  # an event that others feel less

@@ -11,11 +11,10 @@ import numpy as np
 from stsrgl.faults.offsets import offsets
 from stsrgl.faults.reference import Network, Reference
 from stsrgl.faults.spikes import prominence, spikes
-from stsrgl.faults.stretch import Stretch
+from stsrgl.faults.stretch import FEWEST_READINGS, Stretch
 from stsrgl.faults.stuck import stuck_runs
 from stsrgl.problem import Array
 
-FEWEST_READINGS = 12
 _ROUNDS = 4
 _RELATED = 0.3  # the correlation from which two sensors can share an event
 _SAME_EVENT, _SAME_SIZE = 0.7, 0.4  # the overlap, and the ratio of the sizes
@@ -31,7 +30,7 @@ def search(network: Network, linear: Array) -> list[list[Stretch]]:
     enough = due.copy()
     for _ in range(_ROUNDS):
         found = list(kept)
-        for sensor in np.flatnonzero(due):
+        for sensor in np.flatnonzero(due).tolist():
             correlations = network.correlations[sensor]
             signs = np.sign(correlations) * (np.abs(correlations) >= _RELATED)
             beside = peaks[network.neighbours[sensor]] * signs[:, None]

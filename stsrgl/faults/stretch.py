@@ -7,6 +7,7 @@ from scipy.ndimage import uniform_filter1d
 
 from stsrgl.problem import Array
 
+FEWEST_READINGS = 12  # that can show a fault
 FINEST = 0.02  # of a sensor's standard deviation: no scale is taken to be smaller
 INFORMATIVE = 0.4  # likewise: expected values that vary less say little of the sensor
 

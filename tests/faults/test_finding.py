@@ -46,6 +46,13 @@ def test_units_and_the_order_of_columns_change_only_the_sizes(faulty):
     assert_frame_equal(other, found.assign(size=found["size"] * factors[found["sensor"]].values))
 
 
+@pytest.mark.parametrize("kind", ["spike", "stuck", "step"])
+def test_a_wild_fault_hides_no_other(faulty, kind):
+    before, last = places(faulty)[:3], 240 if kind == "spike" else 244
+    faulty.iloc[240 : last + 1, 2] = -9999 + (faulty["c"].iloc[240 : last + 1] * (kind == "step"))
+    assert places(faulty)[:-1] == [*before, ("c", 240, last, kind)]
+
+
 def test_gaps_do_not_hide_faults(faulty):
     lost = np.random.default_rng(1).random(faulty.shape) < 0.3
     lost[30, 0] = False
@@ -88,9 +95,15 @@ def test_several_steps_of_one_sensor_are_all_found():
 
 
 @pytest.mark.parametrize(
-    ("rows", "size"), [(slice(3000, 3020), 3), (slice(3000, 3008), 50), (slice(1000, 1400), 0.3)]
+    ("rows", "size"),
+    [
+        (slice(3000, 3020), 3),
+        (slice(3000, 3008), 50),
+        (slice(1000, 1400), 0.3),
+        (slice(3800, 6000), 1),
+    ],
 )
-def test_a_short_or_a_small_step_is_found_where_it_is_plain(rows, size):
+def test_a_short_small_or_lasting_step_is_found_where_it_is_plain(rows, size):
     table = weather(6000, 5, own=0.05)
     table.iloc[rows, 2] += size
     assert places(table) == [(2, rows.start, rows.stop - 1, "step")]
