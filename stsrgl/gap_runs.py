@@ -26,6 +26,13 @@ def run_numbers(cells: Array) -> Array:
     return np.ascontiguousarray(starts.cumsum(dtype=np.int32).reshape(starts.shape).T)
 
 
+def distances_to_readings(known: Array) -> Array:
+    """(T, n) steps to the nearest known cell of the same column; very many where there is none."""
+    before, after = nearest_known_rows(known)
+    row = np.arange(len(known), dtype=np.int32)[:, None]
+    return np.minimum(row - before, after - row)
+
+
 def nearest_known_rows(known: Array) -> tuple[Array, Array]:
     """(T, n) each cell's last known row and its next; very far off where there is none."""
     row, far = np.arange(len(known), dtype=np.int32)[:, None], np.int32(2**29)

@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from stsrgl.gap_runs import cells_of_runs, runs_of
+from stsrgl.gap_runs import cells_of_runs, run_numbers, runs_of
 from stsrgl.problem import Array
 
 _FEWEST_KEPT = 5  # readings that every sensor keeps
 _MOST_SHARES = 2  # no sensor loses more than this many times the share that is asked for
+_BEYOND_CHANCE = 3  # standard deviations of a Poisson count
 _ROUNDS, _MOST_COPIES = 20, 1000
 
 Runs = tuple[Array, Array, Array]
@@ -18,16 +19,13 @@ def gap_shaped(observed: Array, share: float, rng: np.random.Generator) -> Array
     Copies of the gap pattern are slid along time, which keeps the gap lengths and the steps at
     which many sensors fail together. A table with no gaps gets single points.
     """
-    steps, sensors = map(int, observed.shape)
     readings = observed.sum(axis=0)
     wanted = share * readings.sum()
     spare = np.minimum(readings - _FEWEST_KEPT, readings // 2).clip(0)
     allowance = np.minimum(spare, np.ceil(_MOST_SHARES * share * readings).astype(int))
     hidden = np.zeros_like(observed)
     real = runs_of(~observed & (readings > 0))
-    # Whole stretches are taken or left together, each about as long as a long gap.
     lengths = np.minimum(real[2], allowance[real[0]].clip(1))
-    stretch = int(np.clip(4 * (lengths**2).sum() / max(lengths.sum(), 1), 1, max(1, steps // 4)))
     for attempt in range(_ROUNDS):
         lacking = wanted - hidden.sum()
         if lacking < max(0.1 * wanted, 0.5):
@@ -37,14 +35,27 @@ def gap_shaped(observed: Array, share: float, rng: np.random.Generator) -> Array
             pattern = _copies(real, observed.shape, copies, attempt == 0, rng)
         else:
             pattern = rng.random(observed.shape) < lacking / readings.sum()
-        sensor, first, length = runs_of(pattern)
-        rank = rng.random(steps // stretch + 1)[first // stretch]
-        rank += 1e-9 * rng.random(sensors)[sensor]  # lets the last stretch be taken in part
         ranks = np.full(observed.shape[::-1], np.inf)
-        ranks[pattern.T] = np.repeat(rank, length)
+        ranks[pattern.T] = _ranks(pattern, rng)
         ranks[(hidden | ~observed).T] = np.inf
         hidden |= _lowest(ranks, allowance - hidden.sum(axis=0), lacking).T
     return hidden
+
+
+def _ranks(pattern: Array, rng: np.random.Generator) -> Array:
+    """For each of the pattern's cells, sensor by sensor: its turn to be taken.
+
+    A run is taken whole, and so is a failure that more sensors share than chance explains. Other
+    runs go singly, or the hidden readings would have fewer neighbours than the real gaps have.
+    """
+    _, first, length = runs_of(pattern)
+    down, sensors = pattern.sum(axis=1), pattern.shape[1]
+    usual = np.median(down) + 0.5
+    shared = (down > usual + _BEYOND_CHANCE * np.sqrt(usual)) | (down == sensors)
+    failure, middle = run_numbers(shared[:, None])[:, 0], first + length // 2
+    own = rng.random(len(first))
+    together = rng.random(failure[-1] + 1)[failure[middle]] + 1e-9 * own  # the last goes in part
+    return np.repeat(np.where(shared[middle], together, own), length)
 
 
 def _lowest(ranks: Array, room: Array, count: float) -> Array:

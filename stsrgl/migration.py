@@ -73,6 +73,7 @@ def from_version_1(manifest: dict[str, Any], arrays: dict[str, Array]) -> None:
             "span": np.zeros(2),
             "drift": np.array([3, len(old["belief.signal"])]),
             "unseen": np.zeros((2, 1, len(members))),
+            "wander": np.zeros((2, len(members))),
             "curve": np.stack([old[f"transform.{name}"] for name in _CURVE]),
         }
         arrays |= {f"model/{number}/{name}": array for name, array in new.items()}

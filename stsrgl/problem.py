@@ -142,13 +142,11 @@ class Scaling:
         values = table.to_numpy()
         lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
         modelled = highest > lowest if standardize else ~np.isnan(lowest)
-        if in_units and modelled.any():  # a few dry readings are no proof of a dry place
+        if in_units and modelled.any():
+            # A few equal readings, such as dry days, do not show that a sensor never varies.
             counts = (~np.isnan(values)).sum(axis=0)
-            modelled |= (
-                (highest == 0)
-                & (counts > 1)
-                & (counts < np.minimum(FEW_READINGS, counts.max() / 4))
-            )
+            like_others = (lowest >= lowest[modelled].min()) & (highest <= highest[modelled].max())
+            modelled |= like_others & (counts < min(FEW_READINGS, counts.max() / 8))
         center, scale = mean_and_spread(values) if standardize and not in_units else (0.0, 1.0)
         return cls(np.where(modelled, center, lowest), np.where(modelled, scale, 1.0), modelled)
 

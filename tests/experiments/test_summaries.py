@@ -95,5 +95,5 @@ def test_one_reading_does_not_make_a_sensors_mean_certain():
     table = table.assign(lone=[0.01] + [np.nan] * 59, steady=[np.nan] + [5.0] * 59)
     found = summarize(stsrgl.fit(table, "em"), limit=1).set_index("sensor")
     bounds = ["mean_lower", "mean_upper", "days_over_lower", "days_over_upper"]
-    assert found.loc["lone", bounds].isna().all(axis=None)
+    assert (found.loc["lone", "mean_upper"] - found.loc["lone", "mean_lower"] > 2).all()
     assert found.loc[["a", "steady"], bounds].notna().all(axis=None)

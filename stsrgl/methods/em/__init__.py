@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -18,10 +19,14 @@ from stsrgl.problem import Method, ModelCodec, Posterior, Problem, Snapshot
 
 
 def _run(problem: Problem, settings: EmSettings) -> Iterator[Snapshot]:
-    columns = Columns.learned(problem, settings.floor)
-    for snapshot in _run_on_columns(columns.for_model(replace(problem, was_fitted=True)), settings):
-        model = snapshot.model and replace(snapshot.model, sensors=columns.facts)
-        yield replace(columns.snapshot_of_sensors(snapshot), model=model)
+    columns, fitted = Columns.learned(problem, settings.floor), replace(problem, was_fitted=True)
+    for snapshot in _run_on_columns(columns.for_model(fitted), settings):
+        snapshot = columns.snapshot_of_sensors(snapshot)
+        if snapshot.model:
+            snapshot = replace(snapshot, model=replace(snapshot.model, sensors=columns.facts))
+            if columns.derived:
+                snapshot = _posterior(fitted, snapshot.settings, snapshot).applied(snapshot)
+        yield snapshot
 
 
 def _run_on_columns(problem: Problem, settings: EmSettings) -> Iterator[Snapshot]:
@@ -43,7 +48,7 @@ def _run_on_columns(problem: Problem, settings: EmSettings) -> Iterator[Snapshot
         yield replace(snapshot, progress=progress, notes=(*notes, *snapshot.notes))
 
 
-def _posterior(problem: Problem, settings: EmSettings, snapshot: Snapshot) -> Posterior:
+def _posterior(problem: Problem, settings: Any, snapshot: Snapshot) -> Posterior:
     model: FittedModel | None = snapshot.model
     if model is None or model.sensors is None:
         raise InputError("Uncertainty comes with the finished fit, and this one is still running.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtrit
 
-from stsrgl.gap_runs import nearest_known_rows, run_numbers, runs_of
+from stsrgl.gap_runs import distances_to_readings, run_numbers, runs_of
 from stsrgl.methods.em.clock import PERIOD_DAYS, Clock
 from stsrgl.methods.em.crossfit import Fold
 from stsrgl.methods.em.estimate import Estimate
@@ -25,6 +25,7 @@ _NORMAL_GRID = np.linspace(-3.9, 3.9, 157)
 _PRIOR_DEGREES, _PRIOR_READINGS = 5, 50  # a short table's errors are taken to be Student-t
 _DRIFT_SPAN, _SHORTEST_DRIFT = 0.05, 20  # of the record, and in steps
 _USUAL_DRIFT, _MOST_DRIFT, _PRIOR_GAPS, _DRIFT_DRAWS = 0.3, 4.0, 8, 3
+_BLOCKS = 20
 _PHASES = {"daily": 24, "weekly": 7, "yearly": 12}
 _UNSEEN_SWING = 2.0  # a cycle that was never seen may be this many standard deviations in size
 _UNCHECKED, _PAIRS_TO_CHECK = 0.35, 2
@@ -40,7 +41,8 @@ class Calibration:
     shape: Array  # the standardised error at each rank of a normal grid
     widening: Array  # (n,) the factor on each sensor's variances
     drift: Array  # its size, and the steps from a reading at which it has half of that
-    unseen: Array  # (2, phases, n) how far a phase is from any that a sensor, or any sensor, saw
+    unseen: Array  # (2, phases, n) the doubt at phases that a sensor, or every one, missed
+    wander: Array  # (2, n) how far the level moves in a twentieth of the record, at its two ends
 
     @classmethod
     def of(cls, estimate: Estimate, clock: Clock) -> "Calibration":
@@ -52,9 +54,19 @@ class Calibration:
             widening,
             drift,
             _unseen(table.observed, clock),
+            _wander(estimate, clock),
         )
 
-    def unclaimed(self, spread: Array, clock: Clock) -> Array | float:
+    def past_the_ends(self, observed: Array, fitted_steps: int) -> Array:
+        """(T, n) the doubt about a level before a sensor's first reading and after its last."""
+        row = np.arange(len(observed), dtype=np.float32)[:, None]
+        first, last = observed.argmax(axis=0), len(observed) - 1 - observed[::-1].argmax(axis=0)
+        away = np.maximum(first - row, row - last).clip(0) / fitted_steps
+        pace = np.where(row < first, *self.wander)
+        # The record's whole spread is the most that it can show a level to move in its own length.
+        return np.minimum(_BLOCKS * away * pace, np.sqrt(2 * away)).astype(SINGLE)
+
+    def unclaimed(self, spread: Array | float, clock: Clock) -> Array | float:
         """(T, n) the doubt about a cell at a time of day, week or year that was never read.
 
         Where other sensors were read then, only this one's difference from them is in doubt.
@@ -62,7 +74,7 @@ class Calibration:
         if clock.days is None or not self.unseen.any():
             return 0.0
         own, shared = self.unseen[:, _phases(clock.days)].max(axis=1)
-        return _UNSEEN_SWING * np.maximum(own * spread, shared)
+        return np.maximum(own * spread, shared)
 
 
 def drift_share(observed: Array, drift: Array) -> Array:
@@ -70,11 +82,22 @@ def drift_share(observed: Array, drift: Array) -> Array:
 
     The model is stationary, but sensors and their relations drift. A reading nearby pins that down.
     """
-    before, after = nearest_known_rows(observed)
-    row = np.arange(len(before), dtype=np.int32)[:, None]
     size, half_way = drift.astype(np.float32)
-    distance = np.minimum(row - before, after - row).astype(np.float32)
+    distance = np.maximum(distances_to_readings(observed) - 1, 0).astype(np.float32)
     return size * distance / (distance + half_way)
+
+
+def _wander(estimate: Estimate, clock: Clock) -> Array:
+    """Nothing for a level that holds, or that cycles which were seen to repeat explain."""
+    signal, settings = estimate.state.belief.signal, estimate.settings
+    starts = np.unique(np.linspace(0, len(signal), _BLOCKS, endpoint=False, dtype=int))
+    means = np.add.reduceat(signal, starts) / np.diff(starts, append=len(signal))[:, None]
+    steps = (np.diff(means, axis=0) ** 2).sum(axis=0) / (2 * max(len(means) - 1, 1))
+    unrepeated = bool(settings.yearly) and np.ptp(clock.ticks) < 2 * PERIOD_DAYS["yearly"]
+    wanders = (steps < means.var(axis=0) / 2) | bool(settings.trend or unrepeated)
+    # A curve that fits an end badly is already on its way off.
+    ends = signal[[0, -1]] * bool(settings.trend)
+    return wanders * np.sqrt(2 * steps + ends**2)
 
 
 def _half_way(table: Observations) -> float:
@@ -93,7 +116,10 @@ def _phases(days: Array) -> Array:
 
 
 def _unseen(observed: Array, clock: Clock) -> Array:
-    """1 − cos of the angle to the nearest phase with a reading, for the cycles that repeat."""
+    """How far a wave can stray, in standard deviations, between the phases that pin it down.
+
+    The less of a cycle was seen, the less its readings' spread says of its size.
+    """
     unseen = np.zeros((2, sum(_PHASES.values()), observed.shape[1]), np.float32)
     if clock.days is None:
         return unseen
@@ -102,9 +128,11 @@ def _unseen(observed: Array, clock: Clock) -> Array:
         place = np.arange(count)
         if np.ptp(clock.days) >= 2 * PERIOD_DAYS[cycle] and 2 * clock.step < PERIOD_DAYS[cycle]:
             seen = np.array([observed[phases == first + each].any(axis=0) for each in place])
-            apart = 1 - np.cos(2 * np.pi * (place[:, None] - place) / count)
+            apart = (place[:, None] - place)[..., None] % count / count
             for kind, known in enumerate((seen, seen.any(axis=1, keepdims=True))):
-                unseen[kind, first + place] = np.where(known, apart[..., None], 2).min(axis=1)
+                back, on = (np.where(known, each, 1).min(axis=1) for each in (apart, -apart % 1))
+                swing = _UNSEEN_SWING / np.maximum(1 - back - on, 0.25)
+                unseen[kind, first + place] = swing * np.sin(np.pi * back) * np.sin(np.pi * on)
         first += count
     return unseen
 
@@ -134,7 +162,8 @@ def unchecked_memory(table: Observations) -> Array:
 
     Its fills lean on how long a reading stays true, which no hidden reading of it can test.
     """
-    return 1 + _UNCHECKED / (1 + adjacent_pairs(table.observed) / _PAIRS_TO_CHECK)
+    leaning = np.minimum(2 * table.first_guess.memory, 1).astype(float)
+    return 1 + leaning * _UNCHECKED / (1 + adjacent_pairs(table.observed) / _PAIRS_TO_CHECK)
 
 
 def error_shape(table: Observations, state: State) -> Array:

@@ -12,7 +12,7 @@ from stsrgl.problem import Array
 
 _HIDDEN_SHARE, _SMALL_TABLE_SHARE, _WANTED_HIDDEN = 0.12, 0.25, 500
 _FEWEST_HIDDEN = 30
-_BLACKOUT_SHARE = 0.02  # of the steps, at most
+_BLACKOUT_SHARE = 0.01  # of the steps, at most
 _MOST_SENSORS, _MOST_CELLS, _WINDOWS = 300, 1_000_000, 8
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from stsrgl.methods.em.clock import Clock
 from stsrgl.methods.em.curve import Curve
-from stsrgl.methods.em.fitting.loop import State, iterate, settled, system_of
+from stsrgl.methods.em.fitting.loop import State, inferred, iterate, settled, system_of
 from stsrgl.methods.em.fitting.observations import Observations
 from stsrgl.methods.em.settings import EmSettings
 from stsrgl.problem import Array
@@ -29,6 +29,12 @@ class Estimate:
     def settled(self) -> "Estimate":
         belief = settled(self.table, self.state.process, self.state.belief)
         return replace(self, state=replace(self.state, belief=belief))
+
+    def applied_to(self, readings: Array, clock: Clock) -> "Estimate":
+        """The same model, with a quick belief about other standardised readings."""
+        table = observations(self.curve.forward(readings), clock, self.settings)
+        belief = inferred(table, self.state.process, self.settings.noise_model, quick=True)
+        return replace(self, table=table, state=replace(self.state, belief=belief))
 
     def noise_level(self) -> float:
         return float(np.exp(np.log(self.state.process.noise).mean() / 2))

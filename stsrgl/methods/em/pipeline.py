@@ -143,24 +143,13 @@ class Pipeline:
         ]
 
     def _correction(self, estimate: Estimate) -> Generator[None, None, Correction]:
-        settings, process, curve, fill = (
-            estimate.settings,
-            estimate.state.process,
-            estimate.curve,
-            estimate.fill(),
-        )
-        crossfit = CrossFit(self.readings, self.clock).of_few_windows(all_sensors=True)
-
-        def refill(visible: Array) -> Array:
-            table = observations(curve.forward(visible), crossfit.clock, settings)
-            belief = inferred(table, process, settings.noise_model, quick=True)
-            return curve.backward(belief.signal + table.regressors @ process.levels)
-
-        period = shortest_period(fill, self.clock)
-        surroundings = Surroundings.of(self.readings, fill, process.dynamics.precision, period)
-        bounds = self.scale.standardise_bounds(bounds_of(self.problem.quantities))
+        fill, precision = estimate.fill(), estimate.state.process.dynamics.precision
         return learned_correction(
-            crossfit, refill, surroundings, bounds, self._piled, bool(settings.correction)
+            CrossFit(self.readings, self.clock).of_few_windows(all_sensors=True),
+            estimate,
+            Surroundings.of(self.readings, fill, precision, shortest_period(fill, self.clock)),
+            self.scale.standardise_bounds(bounds_of(self.problem.quantities)),
+            self._piled,
         )
 
     def _shown(

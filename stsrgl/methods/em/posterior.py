@@ -1,6 +1,6 @@
 """A fitted model's beliefs about a table."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -16,7 +16,7 @@ from stsrgl.methods.em.calibration import (
     signal_variances,
 )
 from stsrgl.methods.em.clock import Clock
-from stsrgl.methods.em.correction.piles import Hurdle
+from stsrgl.methods.em.correction.distribution import Distribution
 from stsrgl.methods.em.estimate import observations
 from stsrgl.methods.em.fitting.innovations import prediction_errors
 from stsrgl.methods.em.fitting.loop import Process, inferred, system_of
@@ -26,6 +26,8 @@ from stsrgl.methods.em.quantities.columns import bounds_of
 from stsrgl.methods.em.settings import EmSettings
 from stsrgl.problem import Array, Problem
 from stsrgl.solvers.algebra import soft_threshold
+
+_UNCLAIMED = 0.25  # standard deviations of doubt, beyond which the trees are not asked
 
 
 class ClusterPosterior:
@@ -50,18 +52,17 @@ class ClusterPosterior:
         self._bounds = bounds_of(problem.quantities)
 
     def signal(self) -> Array:
-        return self._in_units(self._mean, lambda hurdle: self._piled_fill)
+        return self._in_units(self._mean, self._learned_fills)
 
     def uncorrected(self) -> Array:
         return np.clip(self._scale.leave(self._mean), *self._bounds)
 
     def quantile(self, probability: float) -> Array:
-        def piled(hurdle: Hurdle) -> Array:  # which holds the fill, though that is no median
-            return (np.minimum if probability < 0.5 else np.maximum)(
-                hurdle.quantile(probability), self._piled_fill
-            )
-
-        return self._in_units(self._at_rank(ndtri(probability)), piled)
+        # An interval holds the fill, even one that keeps a total and so is no median.
+        outer = np.minimum if probability < 0.5 else np.maximum
+        learned = zip(self._learned, self._learned_fills, strict=True)
+        bounds = [outer(each.quantile(probability), fill) for each, fill in learned]
+        return self._in_units(self._at_rank(ndtri(probability)), bounds)
 
     def draws(self, count: int, seed: int) -> Iterator[Array]:
         rng = np.random.default_rng([2, seed])
@@ -111,32 +112,38 @@ class ClusterPosterior:
         return system_of(self._table, self._process, self._belief)
 
     @cached_property
-    def _corrections(self) -> tuple[Array | float, Hurdle | None]:
-        correction, scale = self._model.correction, self._scale
+    def _learned(self) -> list[Distribution]:
+        correction, scale, observed = self._model.correction, self._scale, self._table.observed
         if correction is None:
-            return 0.0, None
+            return []
+        # No hidden reading was like a forecast, or at a time of day that is never read.
+        seen = np.flatnonzero(observed.any(axis=1))
+        rows = np.arange(len(observed))[:, None]
+        untested = (rows < seen.min(initial=len(rows))) | (rows > seen.max(initial=0))
+        untested = untested | (self._model.calibration.unclaimed(1.0, self._clock) > _UNCLAIMED)
         readings, bounds = (
             scale.standardise(self._problem.readings),
             scale.standardise_bounds(self._bounds),
         )
-        return correction.applied(
-            readings, scale.curve.backward(self._mean), self._clock.days, bounds
-        )
+        fill = scale.curve.backward(self._mean)
+        return correction.distributions(readings, fill, self._clock.days, bounds, untested)
 
     @cached_property
-    def _piled_fill(self) -> Array:
-        hurdle = self._corrections[1]
-        assert hurdle is not None
-        summed = [bool(q and q.lower == 0 and q.kind != "on-off") for q in self._problem.quantities]
-        zeros = self._scale.standardise_bounds(np.where(summed, self._bounds, np.inf))[0]
-        return hurdle.fill(zeros)
+    def _learned_fills(self) -> list[Array]:
+        summed = [
+            q and q.is_piled and q.lower == 0 and q.kind != "on-off"
+            for q in self._problem.quantities
+        ]
+        zeros = self._scale.standardise_bounds(
+            np.where(np.array(summed, bool), self._bounds, np.inf)
+        )[0]
+        return [each.fill(zeros) for each in self._learned]
 
-    def _in_units(self, values: Array, piled: Callable[[Hurdle], Array]) -> Array:
-        """From the model's scale, with the correction added and the piled sensors filled apart."""
-        change, hurdle = self._corrections
-        table = self._scale.curve.backward(values) + change
-        if hurdle is not None:
-            table.T[hurdle.cells.T] = piled(hurdle)
+    def _in_units(self, values: Array, learned: list[Array]) -> Array:
+        """From the model's scale, with the cells of each learned distribution replaced."""
+        table = self._scale.curve.backward(values).copy()
+        for each, own in zip(self._learned, learned, strict=True):
+            table[each.rows, each.sensors] = own
         table = np.clip(self._scale.to_units(table), *self._bounds)
         for sensor, quantity in enumerate(self._problem.quantities):
             if quantity and quantity.is_piled:
@@ -157,12 +164,17 @@ class ClusterPosterior:
     @cached_property
     def _widths(self) -> tuple[Array, Array, Array | float]:
         """Standard deviations of the model's own error, of a gap's bias, and of what is unseen."""
-        calibration, correction = self._model.calibration, self._model.correction
+        calibration, observed = self._model.calibration, self._table.observed
         own = self._spread * np.sqrt(calibration.widening, dtype=SINGLE)
-        if correction:
-            own *= np.where(self._corrections[0] != 0, correction.narrowing, 1)
-        bias = own * np.sqrt(drift_share(self._table.observed, calibration.drift))
-        return own, bias, calibration.unclaimed(self._spread, self._clock) * ~self._table.observed
+        bias = own * np.sqrt(drift_share(observed, calibration.drift))
+        if calibration.wander.any():
+            usual = self._model.belief.signal.std(axis=0) + 1e-6
+            bias = np.hypot(
+                bias,
+                calibration.past_the_ends(observed, len(self._model.belief.signal))
+                * np.minimum(self._spread / usual, 1),
+            )
+        return own, bias, calibration.unclaimed(self._spread, self._clock) * ~observed
 
     @cached_property
     def _width(self) -> Array:
@@ -177,10 +189,9 @@ class ClusterPosterior:
         errors += bias * rng.standard_normal(self._gap_numbers.max() + 1, SINGLE)[self._gap_numbers]
         errors += unseen * rng.standard_normal(errors.shape[1], SINGLE)
         normal = errors / self._width
-        return self._in_units(
-            self._at_rank(normal),
-            lambda hurdle: hurdle.quantile(ndtr(normal.T[hurdle.cells.T].astype(float))),
-        )
+        levels = (ndtr(normal[each.rows, each.sensors].astype(float)) for each in self._learned)
+        learned = [each.quantile(level) for each, level in zip(self._learned, levels, strict=True)]
+        return self._in_units(self._at_rank(normal), learned)
 
     @cached_property
     def _gap_numbers(self) -> Array:

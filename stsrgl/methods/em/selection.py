@@ -80,12 +80,11 @@ HEATS: tuple[tuple[Candidate, ...], ...] = (
         Candidate({"diffuse_arrows": 1.2}, after={"diffuse_arrows": 0.4}),
         Candidate({"power": 0.3}, after={"power": 0.5}),
         Candidate({"yearly": 1}, after={"yearly": 2}),
-        Candidate({"yearly": 0}, after={"yearly": 1}),
     ),
     (
         Candidate({"spells": False}),
         Candidate({"heavy_tails": False}),
-        Candidate({"daily": 0, "weekly": 0, "yearly": 0}),
+        Candidate({"daily": 0, "weekly": 0}),
     ),
 )
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from stsrgl.methods.em.calibration import Calibration
+from stsrgl.methods.em.correction.distribution import ErrorModel
 from stsrgl.methods.em.correction.features import Surroundings
 from stsrgl.methods.em.correction.learning import Correction
-from stsrgl.methods.em.correction.piles import Piles
 from stsrgl.methods.em.correction.trees import Trees
 from stsrgl.methods.em.curve import Curve
 from stsrgl.methods.em.fitting.loop import Belief, Process
@@ -20,6 +20,8 @@ from stsrgl.methods.em.quantities.columns import SensorFacts
 from stsrgl.methods.em.quantities.followers import Follower
 from stsrgl.methods.em.scale import ModelScale
 from stsrgl.problem import Array
+
+_TREES = ("at_lower", "at_upper", "median", "size")
 
 
 def arrays_of(model: FittedModel) -> dict[str, Array]:
@@ -88,6 +90,7 @@ def _named(part: ClusterModel) -> dict[str, Array | float]:
         "widening": part.calibration.widening,
         "drift": part.calibration.drift,
         "unseen": part.calibration.unseen,
+        "wander": part.calibration.wander,
         "signal": part.belief.signal,
         "step_weights": part.belief.step_weights,
         "reading_factors": part.belief.reading_factors,
@@ -102,54 +105,60 @@ def _part(named: Mapping[str, Array]) -> ClusterModel:
         named["span"],
         Process(dynamics, named["levels"], named["noise"], float(named["opening_weight"])),
         _correction(own) if (own := _under("correction", named)) else None,
-        Calibration(named["error_shape"], named["widening"], named["drift"], named["unseen"]),
+        Calibration(
+            named["error_shape"],
+            named["widening"],
+            named["drift"],
+            named["unseen"],
+            named["wander"],
+        ),
         Belief(named["signal"], named["step_weights"], named["reading_factors"]),
     )
 
 
 def _named_correction(correction: Correction) -> dict[str, Any]:
-    around, piles = correction.surroundings, correction.piles
+    around = correction.surroundings
     named = {
         "regression": around.regression,
         "neighbours": around.neighbours,
         "lowest": around.lowest,
         "period": around.period,
-        "rich": correction.rich,
-        "trees": _as_bytes(correction.trees),
-        "narrowing": correction.narrowing,
+        "is_piled": correction.is_piled,
         "reach": correction.reach,
-        "piled": correction.piled,
+        "company": correction.company,
+        "widening": correction.widening,
     }
-    if piles is None:
-        return named
-    return named | {
-        "at_lower": _as_bytes(piles.at_lower),
-        "at_upper": _as_bytes(piles.at_upper),
-        "median": _as_bytes(piles.median),
-        "size": _as_bytes(piles.size),
-        "shapes": piles.shapes,
-        "inside": piles.inside,
-    }
+    for group, model in (("ordinary", correction.ordinary), ("piled", correction.piled)):
+        if model:
+            trees = (model.at_lower, model.at_upper, model.median, model.size)
+            own = dict(zip(_TREES, map(_as_bytes, trees), strict=True))
+            named |= _into(
+                group, own | {"shapes": model.shapes, "inside": model.inside, "rates": model.rates}
+            )
+    return named
 
 
 def _correction(named: Mapping[str, Array]) -> Correction:
-    piles = None
-    if "shapes" in named:
-        low, high, median, size = (
-            _trees(named[each]) for each in ("at_lower", "at_upper", "median", "size")
-        )
-        piles = Piles(low, high, median, size, named["shapes"], named["inside"])
-    return Correction(
-        Surroundings(
-            named["regression"], named["neighbours"], named["lowest"], int(named["period"])
-        ),
-        bool(named["rich"]),
-        _trees(named["trees"]),
-        named["narrowing"],
-        int(named["reach"]),
-        named["piled"],
-        piles,
+    around = Surroundings(
+        named["regression"], named["neighbours"], named["lowest"], int(named["period"])
     )
+    ordinary, piled = (_error_model(_under(group, named)) for group in ("ordinary", "piled"))
+    return Correction(
+        around,
+        named["is_piled"],
+        ordinary,
+        piled,
+        int(named["reach"]),
+        named["company"],
+        named["widening"],
+    )
+
+
+def _error_model(named: Mapping[str, Array]) -> ErrorModel | None:
+    if not named:
+        return None
+    low, high, median, size = (_trees(named[each]) for each in _TREES)
+    return ErrorModel(low, high, median, size, named["shapes"], named["inside"], named["rates"])
 
 
 def _as_bytes(trees: Trees) -> Array:

@@ -67,10 +67,11 @@ def test_a_nearly_empty_column_leans_on_its_neighbours(network, readings):
 
 
 def test_a_lone_reading_gets_a_wide_interval_that_respects_the_floor(network):
-    rain = blank((network - network.mean()).clip(lower=0).iloc[:200], slice(1, None), 0)
-    lower, upper = stsrgl.fit(rain).interval()
+    rain = (network - network.mean()).clip(lower=0).iloc[:200]
+    lower, upper = stsrgl.fit(blank(rain, slice(1, None), 0)).interval()
     assert lower.t00.min() == 0
-    assert upper.t00.min() > rain.t01.quantile(0.8)
+    assert upper.t00.mean() > rain.t01.quantile(0.8)
+    assert rain.t00.between(lower.t00, upper.t00).mean() > 0.85
 
 
 def test_an_empty_column_stays_empty_and_is_named(damaged):

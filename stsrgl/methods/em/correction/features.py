@@ -15,7 +15,7 @@ from stsrgl.gap_runs import nearest_known_rows
 from stsrgl.problem import Array
 from stsrgl.solvers.algebra import inverse_and_logdet, outer_roots
 
-SENSOR, DISTANCE = 0, 3  # places among the features
+SENSOR, DISTANCE, COMPANY = 0, 3, 4  # places among the features
 _NEIGHBOURS, _CLOSEST, _FEW_SENSORS = 6, 4, 12
 _WINDOWS, _RESIDUAL_WINDOWS = (7, 25, 101), (5, 25, 241)
 _WEEK = 7

@@ -1,70 +1,81 @@
 """Hide readings, fill them with the fixed model, and learn from the errors."""
 
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from stsrgl.methods.em.correction.features import DISTANCE, GapCells, Surroundings
-from stsrgl.methods.em.correction.piles import Hurdle, Piles
-from stsrgl.methods.em.correction.trees import Examples, Trees, boosted, finished
+from stsrgl.gap_runs import distances_to_readings
+from stsrgl.methods.em.calibration import calibrated, unchecked_memory
+from stsrgl.methods.em.correction.distribution import Distribution, ErrorModel
+from stsrgl.methods.em.correction.features import COMPANY, DISTANCE, GapCells, Surroundings
+from stsrgl.methods.em.correction.trees import Examples, boosted, finished
 from stsrgl.methods.em.crossfit import CrossFit, Fold
+from stsrgl.methods.em.estimate import Estimate
 from stsrgl.problem import Array
 
 _WANTED_EXAMPLES, _MOST_FOLDS = 200_000, 12
 _PROBE_ROUNDS, _PROBE_RATE, _PROBE_EXAMPLES, _FEWEST_PROBED = 40, 0.15, 30_000, 1000
-_LEAST_GAIN = 0.01
-_OWN_GAIN = 200  # held-out examples, at which a sensor's own gain counts as much as the pooled one
+_LEAST_GAIN = 0.015
+_FEWEST_READINGS = 300
+_COMPANY_SLACK = 0.1
 _CELLS_AT_ONCE = 1_000_000  # bounds the memory of their features
 
 
 @dataclass(frozen=True, eq=False)
 class Correction:
     surroundings: Surroundings
-    rich: bool  # without it there are only piles, and they see few features
-    trees: Trees  # of the ordinary sensors' errors
-    narrowing: Array  # (n,) a sensor's held-out error with the trees, over that without
-    reach: int  # the furthest that an example was from its sensor's readings
-    piled: Array  # (n,) True for the sensors that `piles` fills
-    piles: Piles | None
+    is_piled: Array  # (n,) True for the sensors that often sit at a bound
+    ordinary: ErrorModel | None  # without it, `piled` sees only a few features
+    piled: ErrorModel | None
+    reach: int  # the furthest that an ordinary example was from its sensor's readings
+    company: Array  # (n,) the least share of the network that was read beside a sensor's examples
+    widening: Array  # (n,) on the sizes, since the linear model had seen the examples' readings
 
-    def applied(
-        self, readings: Array, fill: Array, days: Array | None, bounds: Array
-    ) -> tuple[Array, Hurdle | None]:
-        """The (T, n) change to the linear fill, and the distribution in the piled sensors' gaps."""
-        change, predictions = np.zeros_like(fill), [np.zeros((4, 0))]
-        gaps, piled = np.isnan(readings), self.piled_under(bounds)
-
-        dark = gaps.sum(axis=1) == gaps.shape[1]
-
-        def batches(sensors: Array) -> Iterator[GapCells]:
-            columns, rows = np.nonzero((gaps & sensors).T)
-            for first in range(0, len(rows), _CELLS_AT_ONCE):
-                part = slice(first, first + _CELLS_AT_ONCE)
-                yield GapCells(self.surroundings, readings, fill, days, rows[part], columns[part])
-
-        for cells in batches(~self.piled & bool(self.trees.texts)):
-            # The trees say nothing of gaps unlike any that they saw, such as a forecast's.
-            before, after = cells.ends
-            open_ended = np.maximum(-before, after) == len(gaps)
-            tested = (np.minimum(-before, after) <= self.reach) & ~(open_ended & dark[cells.rows])
-            change[cells.rows, cells.columns] = tested * self.trees.predict(cells.features())
-        if self.piles is None:
-            return change, None
-        for cells in batches(piled):
-            predictions.append(
-                self.piles.predicted(cells.features(self.rich), cells.linear, cells.columns, bounds)
+    def distributions(
+        self, readings: Array, fill: Array, days: Array | None, bounds: Array, untested: Array
+    ) -> list[Distribution]:
+        """Of the gap cells that it has learned about, which excludes the (T, n) `untested`."""
+        gaps, found = np.isnan(readings), []
+        # New readings may have overruled a sensor's bounds.
+        still_piled = self.is_piled & np.isfinite(bounds).any(axis=0)
+        tested = (distances_to_readings(~gaps) <= self.reach) & ~untested
+        tested &= 1 - gaps.mean(axis=1, keepdims=True) >= self.company - _COMPANY_SLACK
+        groups = ((self.ordinary, ~self.is_piled & tested), (self.piled, still_piled))
+        for model, wanted in groups:
+            columns, rows = np.nonzero((gaps & wanted).T)
+            if model is None or not len(rows):
+                continue
+            parts = []
+            for part in np.array_split(np.arange(len(rows)), -(-len(rows) // _CELLS_AT_ONCE)):
+                cells = GapCells(self.surroundings, readings, fill, days, rows[part], columns[part])
+                features = cells.features(rich=self.ordinary is not None)
+                parts.append(
+                    model.predicted(
+                        features, cells.linear, cells.columns, _piles(bounds, self.is_piled)
+                    )
+                )
+            low, high, median, size, group = np.hstack(parts)
+            size *= np.where(self.is_piled, 1, self.widening)[columns]
+            found.append(
+                Distribution(model, rows, columns, low, high, median, size, group.astype(int))
             )
-        return change, Hurdle(self.piles, gaps & piled, *np.hstack(predictions))
+        return found
 
-    def piled_under(self, bounds: Array) -> Array:
-        """Without the sensors whose bounds new readings have overruled."""
-        return self.piled & np.isfinite(bounds).any(axis=0)
+
+def _well_read(observed: Array) -> Array:
+    """(n,) the sensors with enough readings that the model's errors on them are like new ones."""
+    return observed.sum(axis=0) >= max(_FEWEST_READINGS, 2 * observed.shape[1])
+
+
+def _piles(bounds: Array, is_piled: Array) -> Array:
+    return np.where(is_piled, bounds, [[-np.inf], [np.inf]])
 
 
 def pays(fold: Fold, fill: Array, surroundings: Surroundings, days: Array | None) -> bool:
     """Whether a few small trees, on one fold, already beat the linear `fill` of it."""
-    if fold.hidden.sum() < _FEWEST_PROBED:
+    readings = ~np.isnan(fold.readings)
+    if fold.hidden.sum() < _FEWEST_PROBED or np.mean(_well_read(readings)) < 0.5:
         return False
     stride = -(-fold.hidden.sum() // _PROBE_EXAMPLES)
     examples = _examples(fold, fill, surroundings, days, True, stride)
@@ -79,17 +90,23 @@ def pays(fold: Fold, fill: Array, surroundings: Surroundings, days: Array | None
 
 def learned_correction(
     crossfit: CrossFit,
-    refill: Callable[[Array], Array],
+    estimate: Estimate,
     surroundings: Surroundings,
     bounds: Array,
     piled: Array,
-    rich: bool,
 ) -> Generator[None, None, Correction]:
-    """`refill` gives the fixed model's fill of a fold. It yields so that it can be stopped."""
-    parts, days = [], crossfit.clock.days
-    learning = piled | rich
+    """From folds filled by the estimate's fixed model. It yields so that it can be stopped."""
+    parts: list[Examples] = []
+    days = crossfit.clock.days
+    rich, widening = bool(estimate.settings.correction), np.sqrt(unchecked_memory(estimate.table))
     for fold in crossfit.folds(blackouts=bool(piled.any())):
-        fill, fold = refill(fold.visible), replace(fold, hidden=fold.hidden & learning)
+        refilled = estimate.applied_to(fold.visible, crossfit.clock)
+        if rich and not parts:
+            # The setting was matched to readings that the model had not seen, and these it has.
+            widening *= (estimate.settings.interval_scale or 1) / calibrated(refilled, fold)[
+                "interval_scale"
+            ]
+        fill, fold = refilled.fill(), replace(fold, hidden=fold.hidden & (piled | rich))
         parts.append(
             _examples(fold, fill, surroundings.without_hindsight(fold.visible, fill), days, rich)
         )
@@ -100,24 +117,18 @@ def learned_correction(
         *(np.concatenate([vars(each)[name] for each in parts]) for name in vars(parts[0]))
     )
     del parts
-    ordinary, piles = examples.where(~piled[examples.sensors]), None
-    errors = ordinary.truth - ordinary.linear
-    trees, guessed = yield from boosted(ordinary, errors, "l1")
-    held = ~np.isnan(guessed)
-    left, before, counts = (
-        np.bincount(ordinary.sensors[held], weights, len(piled))
-        for weights in (np.abs(errors - guessed)[held], np.abs(errors[held]), None)
-    )
-    pooled = (left.sum() + 1e-12) / (before.sum() + 1e-12)
-    narrowing = pooled + counts / (counts + _OWN_GAIN) * (
-        (left + 1e-12) / (before + 1e-12) - pooled
-    )
-    if piled.any():
-        piles = yield from Piles.learned(
-            examples.where(piled[examples.sensors]), crossfit.readings, bounds
-        )
-    reach = int(ordinary.features[:, DISTANCE].max(initial=0))
-    return Correction(surroundings, rich, trees, np.minimum(narrowing, 1), reach, piled, piles)
+    models: list[ErrorModel | None] = [None, None]
+    for group, is_wanted in enumerate((rich, piled.any())):
+        own = examples.where(piled[examples.sensors] == group)
+        if is_wanted:
+            models[group] = yield from ErrorModel.learned(
+                own, crossfit.readings, _piles(bounds, piled)
+            )
+    reach = int(examples.features[~piled[examples.sensors], DISTANCE].max(initial=0))
+    company = np.full(len(piled), np.inf)
+    np.minimum.at(company, examples.sensors, examples.features[:, COMPANY])
+    company[~_well_read(estimate.table.observed)] = np.inf
+    return Correction(surroundings, piled, models[0], models[1], reach, company, widening)
 
 
 def _examples(
@@ -130,4 +141,6 @@ def _examples(
 ) -> Examples:
     rows, columns = (each[::stride] for each in np.nonzero(fold.hidden))
     cells = GapCells(surroundings, fold.visible, fill, days, rows, columns)
-    return Examples(cells.features(rich), cells.linear, fold.readings[rows, columns], rows)
+    return Examples(
+        cells.features(rich), cells.linear, fold.readings[rows, columns], rows + cells.ends[0]
+    )

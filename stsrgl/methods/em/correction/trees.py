@@ -12,7 +12,7 @@ from stsrgl.methods.em.correction.features import SENSOR
 from stsrgl.problem import Array
 
 _Result = TypeVar("_Result")
-_BLOCKS, _PARTS = 48, 6  # time is cut into blocks, and each part takes every sixth
+_BLOCKS, _PARTS = 24, 6  # time is cut into blocks, and each part takes every sixth
 _PATIENCE, _ROUNDS_PER_YIELD = 15, 50
 _FEWEST_EXAMPLES = 40
 _OPTIONS = {
@@ -32,7 +32,7 @@ class Examples:
     features: Array  # (cells, features)
     linear: Array  # the linear fill
     truth: Array
-    times: Array  # row numbers
+    times: Array  # the row at which its gap begins, so that a gap is held out whole
 
     @property
     def sensors(self) -> Array:
@@ -72,20 +72,21 @@ def boosted(
     models: int = 1,
     rounds: int = 400,
     rate: float = 0.1,
+    leaves: int = 63,
 ) -> Generator[None, None, tuple[Trees, Array]]:
     """Return the trees, and their predictions where an example was held out; NaN elsewhere.
 
     Each of the `models` holds out another sixth of the time. It yields so that it can be stopped.
     """
-    import lightgbm
-
     constant = float((np.median if loss == "l1" else np.mean)(target)) if len(target) else 0.0
     if len(target) < _FEWEST_EXAMPLES or target.min() == target.max():
         return Trees((), constant), np.full(len(target), constant)
+    import lightgbm
+
     options = _OPTIONS | {
         "objective": loss,
         "learning_rate": rate,
-        "num_leaves": int(np.clip(np.sqrt(len(target)) / 5, 4, 63)),
+        "num_leaves": int(np.clip(np.sqrt(len(target)) / 5, 4, leaves)),
         "min_data_in_leaf": int(np.clip(len(target) / 20, 5, 40)),
         "num_threads": _threads(),
     }

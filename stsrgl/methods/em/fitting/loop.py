@@ -128,7 +128,7 @@ def iterate(
         yield State(process, graphs, belief, deviations, objective, noise)
 
         belief = _reweighted(table, system, belief, residuals, process.noise, noise_model)
-        fill = belief.signal + table.regressors @ levels
+        fill = table.anchored(belief.signal + table.regressors @ levels)
         levels = table.levels_of(fill)
         belief = replace(belief, signal=fill - table.regressors @ levels)
         del system, residuals, fill, drawn  # each is the table's size or more

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from propcache.api import cached_property
 
+from stsrgl.gap_runs import distances_to_readings
 from stsrgl.methods.em.fitting.gap_blocks import GapRuns
 from stsrgl.methods.em.fitting.signal import SINGLE, Perturbation
 from stsrgl.methods.em.fitting.start import FirstGuess
@@ -12,6 +13,7 @@ from stsrgl.problem import Array
 
 _CELLS_DRAWN = 60_000  # per round; small tables take several draws to come near it
 _MOST_DRAWS = 3
+_ANCHOR_STEPS = 5  # from a reading, at which the anchor has half of its pull
 _SLOPE_RIDGE = 0.01  # per reading; it holds back the slope of a record that is short
 
 
@@ -86,6 +88,24 @@ class Observations:
     def levels_of(self, fill: Array) -> Array:
         """(m, n) B, by least squares on a complete table."""
         return self.projector @ fill
+
+    def anchored(self, fill: Array) -> Array:
+        """`fill`, drawn to the first one deep in the gaps of a sensor that is mostly gaps.
+
+        Otherwise that sensor's cycles and memory are learned from their own extrapolation, and
+        run away.
+        """
+        sparse, pull = self._anchor
+        fill = fill.copy() if len(sparse) else fill
+        fill[:, sparse] += pull * (self.first_guess.fill[:, sparse] - fill[:, sparse])
+        return fill
+
+    @cached_property
+    def _anchor(self) -> tuple[Array, Array]:
+        missing = 1 - self.observed.mean(axis=0, dtype=SINGLE)
+        sparse = np.flatnonzero(missing > 0.5)
+        depth = distances_to_readings(self.observed[:, sparse]).astype(SINGLE)
+        return sparse, np.minimum(3 * (missing[sparse] - 0.5), 1) * depth / (depth + _ANCHOR_STEPS)
 
     def centred(self, levels: Array) -> Array:
         """The readings less B c_t, with zeros in the gaps."""

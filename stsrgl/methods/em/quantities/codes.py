@@ -7,7 +7,7 @@ from stsrgl.missing_codes import CODES
 from stsrgl.problem import Array
 
 PILED_SHARE = 0.15  # of a sensor's readings at one end of its range
-_GLITCH_RANGES = 10
+_GLITCH_RANGES, _EVENT_RANGES = 10, 3
 _FEWEST_VALUES = 12
 
 
@@ -33,7 +33,9 @@ def set_aside(readings: Array, known_ranges: Array | None = None) -> Array:
         trimmed = max(1, round(0.02 * len(usual))) * judged
         low, high = usual[trimmed], usual[-1 - trimmed]
         ranges_out = np.maximum(low - values, values - high) / (high - low)
-        if ranges_out.max(initial=0) <= 1:
+        bulk = np.quantile(usual, [0.1, 0.9])
+        is_extreme = np.maximum(bulk[0] - values, values - bulk[1]) > _EVENT_RANGES * np.ptp(bulk)
+        if ranges_out.max(initial=0) <= 1 and not is_extreme.any():
             continue
         is_off = (values == 0) & (counts >= PILED_SHARE * counts.sum())
         is_wild = (ranges_out > _GLITCH_RANGES) & judged & ~is_off
@@ -42,7 +44,7 @@ def set_aside(readings: Array, known_ranges: Array | None = None) -> Array:
         is_code |= is_wild & (values < low) & (counts >= 3)
         aside[:, sensor] = np.isin(column, values[is_code])
         wild[:, sensor] = np.isin(column, values[is_wild])
-        extreme[:, sensor] = np.isin(column, values[(ranges_out > 1) & ~is_code & ~is_off])
+        extreme[:, sensor] = np.isin(column, values[is_extreme & ~is_code & ~is_off])
     if not wild.any():
         return aside
     near = binary_dilation(extreme, np.ones((3, 1), bool))

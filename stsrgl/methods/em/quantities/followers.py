@@ -13,7 +13,7 @@ _WELL_READ = 4  # times as many readings as a follower that is not a copy
 _SEARCHED_CELLS, _FEWEST_ROWS, _BLOCK = 2_000_000, 400, 500
 _EXACT = 1e-7  # standard deviations
 _FEWEST_SHARED, _FEWEST_VALUES = 10, 5
-_PRIOR_EVENTS = 2  # wet steps' worth of belief that a gauge catches what its neighbour does
+_PRIOR_EVENTS = 12  # wet steps' worth of belief that a gauge catches what its neighbour does
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,25 +125,34 @@ def _borrowing(
     gauges = np.array(
         [quantities[each].is_piled and quantities[each].lower == 0 for each in leaders]
     )
-    if np.nanmin(own) >= 0 and gauges[np.nanmean(np.abs(own - others), axis=0).argmin()]:
+    closest = np.nanmean(np.abs(own - others), axis=0).argmin()
+    if np.nanmin(own) >= 0 and (gauges[closest] or 2 * gauges.sum() > len(gauges)):
         return _gauge(sensor, leaders[gauges], own[:, gauges], others[:, gauges], readings)
 
     (own_level, own_spread), (level, spread) = mean_and_spread(own), mean_and_spread(others)
-    own, others = (own - own_level) / own_spread, (others - level) / own_spread
+    usual = mean_and_spread(readings[:, leaders])[1]
     # Within a factor of three the two are taken to share a unit, and the ratio to be half chance.
-    ratio = own_spread / spread
+    ratio = own_spread / spread if np.nanmax(own) > np.nanmin(own) else np.ones(len(leaders))
     slopes = np.where(np.abs(np.log(ratio)) < np.log(3), np.sqrt(ratio), ratio)
-    misfit = np.nanmean((own - slopes * others) ** 2, axis=0)
+    left = np.sqrt(np.nanmean((own - own_level - slopes * (others - level)) ** 2, axis=0))
+    reach, count = slopes * usual, rows.sum()
+    # The fewer the readings, the more it counts that a leader is at the same level.
+    apart = np.minimum(np.abs(own_level - level), reach) + reach * np.abs(np.log(slopes)).clip(
+        max=1
+    )
+    misfit = left + apart / count
     best = np.argsort(misfit, kind="stable")[:_LEADERS]
-    best = best[misfit[best] <= 2 * misfit[best[0]]]
-    if rows.sum() < 4 or misfit[best[0]] > 1:
+    best = best[misfit[best] <= 1.5 * misfit[best[0]]]
+    if count >= _FEWEST_SHARED and left[best[0]] > own_spread[best[0]]:
         return None
     weights = slopes[best] / len(best)
     offset = own_level[best].mean() - weights @ level[best]
     # Its few readings picked the leaders, and say little of the rest of their range.
-    left = own_spread[best].mean() * np.sqrt(misfit[best].mean())
-    reach = weights @ mean_and_spread(readings[:, leaders[best]])[1]
-    return Follower(sensor, leaders[best], weights, offset, np.hypot(1.2 * left, 0.2 * reach))
+    unseen = 1 - np.minimum(spread / usual, 1)[best].mean() * (count > 1)
+    doubt = reach[best].mean() * (0.1 + 1 / count + 0.35 * unseen)
+    return Follower(
+        sensor, leaders[best], weights, offset, np.hypot(1.2 * left[best].mean(), doubt)
+    )
 
 
 def _gauge(sensor: int, leaders: Array, own: Array, others: Array, readings: Array) -> Follower:
@@ -157,8 +166,16 @@ def _gauge(sensor: int, leaders: Array, own: Array, others: Array, readings: Arr
         np.nanmean(own + others, axis=0) + 0.1 * event
     )
     best = np.argmin(misfit + odd)
-    prior = _PRIOR_EVENTS * event[best]
-    factor = (np.nansum(own[:, best]) + prior) / (np.nansum(others[:, best]) + prior)
+    caught, theirs = np.nansum(own[:, best]), np.nansum(others[:, best])
+    # Over several events, a tenfold difference is one of units.
+    same_unit = theirs < 2 * event[best] or not caught or 1 / 8 < caught / theirs < 8
+    prior = _PRIOR_EVENTS * event[best] * same_unit
+    factor, doubt = (caught + prior) / (theirs + prior), 0.5 / len(own)
     return Follower(
-        sensor, leaders[[best]], np.array([factor]), 0.0, 0.05 * factor * event[best], 0.5
+        sensor,
+        leaders[[best]],
+        np.array([factor]),
+        0.0,
+        (0.05 + doubt) * factor * event[best],
+        0.5 + doubt,
     )

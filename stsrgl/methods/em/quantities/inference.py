@@ -36,7 +36,7 @@ def inferred_quantities(
         values = column[~np.isnan(column)]
         words = re.sub("(?<=[a-z])(?=[A-Z][a-z])", " ", text).lower()
         found.append(_completed(wish, values) if wish else quantity_of(values, words))
-    found = _without_warm_thermometers(readings, found)
+    found = _with_wet_day_gauges(readings, _without_warm_thermometers(readings, found))
     return [each if each.reason == GIVEN else _floored(each, floor) for each in found]
 
 
@@ -140,7 +140,8 @@ def _angle(values: Array, words: str) -> Quantity | None:
     jumps = np.abs(np.diff(turns))
     across, halfway = (jumps > 5 / 6).sum(), (np.abs(jumps - 0.5) < 1 / 12).sum()
     at_one_end = np.unique(values, return_counts=True)[1].max() > 0.3 * len(values)
-    if across >= 3 + halfway + 2 * np.sqrt(halfway) and turns.max() > 0.93 and not at_one_end:
+    comes_round = upper - lower == 360 and (turns.max() > 0.97 or not (values % 22.5).any())
+    if across >= 3 + halfway / 2 and comes_round and not at_one_end:
         return Quantity("angle", lower, upper, "It jumps between the two ends of one turn.")
     return None
 
@@ -206,4 +207,17 @@ def _without_warm_thermometers(readings: Array, found: list[Quantity]) -> list[Q
     return [
         _with_bounds(each, -np.inf, each.upper, reason) if free and not each.firm else each
         for each, free in zip(found, crossing, strict=True)
+    ]
+
+
+def _with_wet_day_gauges(readings: Array, found: list[Quantity]) -> list[Quantity]:
+    """Among sensors that are mostly zero, one that seldom is may simply not report its zeros."""
+    if 2 * sum(each.is_piled and each.lower == 0 for each in found) <= len(found):
+        return found
+    reason = "It reads 0 at times, and most of the other sensors often do."
+    return [
+        replace(each, kind="intermittent", reason=reason)
+        if zero and each.firm and (each.kind, each.lower) == ("bounded", 0) and each.reason != GIVEN
+        else each
+        for each, zero in zip(found, (readings == 0).any(axis=0), strict=True)
     ]

@@ -2,17 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 from propcache.api import cached_property
-from scipy.special import ndtri
+from scipy.special import ndtr, ndtri
 
 from stsrgl.methods.em.clusters import StitchedPosterior
 from stsrgl.methods.em.quantities.columns import Columns
 from stsrgl.problem import Array, Snapshot
 
-_DRAWS = 40  # from which the spread of meters and angles is worked out
+_DRAWS = 40  # from which the spread of meters is worked out
 
 
 class SensorPosterior:
@@ -20,6 +21,7 @@ class SensorPosterior:
 
     def __init__(self, columns: Columns, inner: StitchedPosterior) -> None:
         self._columns, self._inner = columns, inner
+        self._inner_quantile = lru_cache(2)(inner.quantile) if columns.derived else inner.quantile
         self._followers = columns.facts.followers
 
     def applied(self, snapshot: Snapshot) -> Snapshot:
@@ -30,9 +32,20 @@ class SensorPosterior:
 
     def quantile(self, probability: float) -> Array:
         columns, normal = self._columns, ndtri(probability)
-        table = columns.per_sensor(self._inner.quantile(probability))
-        for sensor in columns.derived:
-            table[:, sensor] = self._derived_quantile(sensor, normal)
+        inner = self._inner_quantile(probability)
+        table = columns.per_sensor(inner)
+        for sensor, at in columns.derived.items():
+            if columns.quantities[sensor].kind == "meter":
+                table[:, sensor] = self._meter_quantile(sensor, normal)
+            else:
+                # The reading is on the circle, so the errors of both columns lie along it.
+                chord = (
+                    np.hypot(*(inner - self._inner_quantile(1 - probability))[:, at : at + 2].T) / 2
+                )
+                chord /= np.sqrt(np.hypot(*self._inner_signal[:, at : at + 2].T).clip(0.01, 1))
+                turns = np.sign(normal) * np.arcsin(np.minimum(chord / 2, 0.9999)) / np.pi
+                lower, turn = columns.bounds[0, sensor], np.ptp(columns.bounds[:, sensor])
+                table[:, sensor] = lower + (self._signal[:, sensor] - lower + turns * turn) % turn
         table = columns.with_followers(table, np.full((len(self._followers), 1), normal))
         for each in self._followers:
             if each.weights[0] < 0:  # its leader's lower bound gives its upper one
@@ -93,8 +106,17 @@ class SensorPosterior:
         return self._columns.to_sensors(self._inner.uncorrected())
 
     @cached_property
+    def _inner_signal(self) -> Array:
+        return self._inner.signal()
+
+    @cached_property
     def _signal(self) -> Array:
-        return self._columns.to_sensors(self._inner.signal())
+        values = self._inner_signal.copy()
+        skewed = [at for at in self._meters.values() if not self._inner.quantities[at].is_piled]
+        if skewed:  # increments are added up, so they need their means: Gauss-Hermite at 3 points
+            low, high = (self._inner_quantile(ndtr(end))[:, skewed] for end in (-(3**0.5), 3**0.5))
+            values[:, skewed] = (low + 4 * values[:, skewed] + high) / 6
+        return self._columns.to_sensors(values)
 
     def _at_readings(self, scores: Array) -> Array:
         scores = self._columns.per_sensor(scores, np.nan)
@@ -104,31 +126,27 @@ class SensorPosterior:
         return np.where(np.isnan(self._columns.given), np.nan, scores)
 
     @cached_property
-    def _derived_spreads(self) -> dict[int, Array]:
-        """(T,) the root mean square of the draws about the fill, for each meter and angle."""
-        squares = {sensor: np.zeros(len(self._signal)) for sensor in self._columns.derived}
-        for drawn in self.draws(_DRAWS, 0):
-            for sensor, total in squares.items():
-                apart, own = (
-                    drawn[:, sensor] - self._signal[:, sensor],
-                    self._columns.quantities[sensor],
-                )
-                if own.kind == "angle":
-                    half = (own.upper - own.lower) / 2
-                    apart = (apart + half) % (2 * half) - half
-                total += apart**2
-        return {sensor: np.sqrt(total / _DRAWS) for sensor, total in squares.items()}
+    def _meters(self) -> dict[int, int]:
+        kinds = self._columns.quantities
+        return {
+            each: at for each, at in self._columns.derived.items() if kinds[each].kind == "meter"
+        }
 
-    def _derived_quantile(self, sensor: int, normal: float) -> Array:
-        own, fill = self._columns.quantities[sensor], self._signal[:, sensor]
-        apart = normal * self._derived_spreads[sensor]
-        if own.kind == "angle":
-            turn = own.upper - own.lower
-            return own.lower + (fill + apart.clip(-0.499 * turn, 0.499 * turn) - own.lower) % turn
-        # A meter stays between the readings on either side, unless it was reset there.
+    @cached_property
+    def _meter_spreads(self) -> dict[int, Array]:
+        """(T,) the root mean square of each meter's draws about its fill."""
+        meters = list(self._meters)
+        squares = sum(
+            (drawn[:, meters] - self._signal[:, meters]) ** 2 for drawn in self.draws(_DRAWS, 0)
+        )
+        return dict(zip(meters, np.sqrt(np.transpose(squares) / _DRAWS), strict=True))
+
+    def _meter_quantile(self, sensor: int, normal: float) -> Array:
+        """It never runs backwards, and stays between the readings on either side of a gap."""
         side = self._columns.facts.directions[sensor]
         readings = pd.Series(side * self._columns.readings[:, sensor])
-        last, coming = readings.ffill().to_numpy(), readings.bfill().to_numpy()
+        bound = pd.Series(side * (self._signal[:, sensor] + normal * self._meter_spreads[sensor]))
+        last, coming = readings.ffill(), readings.bfill()
         reset = coming < last
-        bound = np.fmin(np.fmax(side * (fill + apart), last), np.where(reset, np.nan, coming))
+        bound = bound.clip(last, coming.mask(reset)).groupby(readings.notna().cumsum()).cummax()
         return side * np.where(reset & (side * normal < 0), np.minimum(coming, 0), bound)
