@@ -3,6 +3,7 @@
 import argparse
 import time
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -13,41 +14,43 @@ from sklearn.metrics.pairwise import haversine_distances
 from threadpoolctl import threadpool_limits
 
 import stsrgl
-from benchmarks.cases import reference_cases
+from benchmarks.cases import Case, reference_cases
+from benchmarks.printing import header, row
 from benchmarks.slow_peers import SLOW_PEERS
-from benchmarks.timing import best_seconds
-from benchmarks.yardstick import yardstick_seconds
 from stsrgl import angles
-from stsrgl.data.damage import Damage, Damaged, damage
+from stsrgl.data.damage import Damage, damage
 from stsrgl.data.dataset import Dataset
 from stsrgl.data.synthetic import FAMILIES, Synthetic, generate
-from stsrgl.experiments.scores import graph_scores, hidden_error
+from stsrgl.experiments.scores import graph_scores
+from stsrgl.methods.registry import METHODS
 from stsrgl.problem import Array
 from stsrgl.result import Fit
 
-Case = tuple[str, str, Dataset, Damaged]
-PEERS = ("bsum", "interpolation", "softimpute", "iterative-imputer")
+PEERS = ("interpolation", "iterative-imputer", "lightgbm")
+# Quoted, for points and outages: it needs a GPU. docs/benchmarks.md says how it was trained.
+HELIX = {
+    "us_temperature": (0.5154, 0.6475),
+    "pm25_california": (1.673, 1.799),
+    "us_stations_2025": (0.9327, 1.152),
+    "molene_temperature": (0.3061, 0.4582),
+    "chickenpox_hungary": (14.22, 17.55),
+    "sea_surface_temperature": (0.0971, 0.1187),
+    "la_traffic_speed": (1.988, 2.912),
+    "rain_trentino": (0.1435, 0.1463),
+    "flux_tharandt": (0.1105, 0.1721),
+    "ett_h1": (0.1006, 0.1426),
+    "italy_air": (0.0607, 0.1076),
+}
 NEAREST, SEEDS = 8, 3
 ON_MAP = {("us_stations_2025", "points"), ("pm25_california", "points")}
-
-
-def row(*cells: object) -> None:
-    text = (f"{cell:.4g}" if isinstance(cell, float) else str(cell) for cell in cells)
-    print("| " + " | ".join(text) + " |", flush=True)
-
-
-def header(*names: str) -> None:
-    print()
-    row(*names)
-    print("|" + "---|" * len(names))
 
 
 def redrawn(cases: Iterable[Case], seed: int) -> Iterator[Case]:
     """The same tables with other cells hidden."""
     recipes = {"points": Damage(0.8, 0, seed=seed), "outages": Damage(1, 0, 0.2, 0, 17, seed=seed)}
-    for name, kind, dataset, damaged in cases:
-        if kind in recipes:
-            yield name, kind, dataset, damage(damaged.truth, recipes[kind])
+    for case in cases:
+        if case.kind in recipes:
+            yield replace(case, damaged=damage(case.damaged.truth, recipes[case.kind]))
 
 
 def standardised(fill: Callable[[Array], Array], table: pd.DataFrame) -> pd.DataFrame:
@@ -69,40 +72,56 @@ def nearby_share(fit: Fit, dataset: Dataset) -> float:
     return float(weights[near | near.T].sum() / weights.sum())
 
 
-def fills(cases: Iterable[Case], slow: list[str]) -> None:
-    peers = {name: partial(registered, name) for name in PEERS}
-    peers |= {name: partial(standardised, SLOW_PEERS[name]) for name in slow}
-    header("Data", "Hidden", "em", *peers, "Coverage")
-    ratios, over_paper, coverages, times, maps = [], [], [], [], []
-    for name, kind, dataset, damaged in cases:
-        table, started = damaged.table, time.perf_counter()
+def fills(cases: Iterable[Case], names: list[str], quoted: bool) -> None:
+    peers = {
+        name: partial(standardised, SLOW_PEERS[name])
+        if name in SLOW_PEERS
+        else partial(registered, name)
+        for name in names
+    }
+    header("Data", "Hidden", "em", "Uncorrected", *peers, "HELIX", "Ratio", "Coverage")
+    ratios: dict[bool, list[float]] = {False: [], True: []}
+    times: list[list] = []
+    maps = []
+    for case in cases:
+        damaged, table, started = case.damaged, case.damaged.table, time.perf_counter()
         fit = stsrgl.fit(table)
         lower, upper = fit.interval(0.9)
-        seconds = [time.perf_counter() - started]
-        seconds.insert(0, best_seconds(partial(stsrgl.fit, table, settings=fit.settings), 2))
-        errors = [hidden_error(damaged, fit.filled)]
+        seconds, errors = [time.perf_counter() - started], []
         for fill in peers.values():
             started = time.perf_counter()
-            errors.append(hidden_error(damaged, fill(table)))
+            errors.append(case.error(fill(table)))
             seconds.append(time.perf_counter() - started)
+        helix = dict(zip(("points", "outages"), HELIX.get(case.name, ()), strict=False))
+        errors.append(helix.get(case.kind, np.nan) if quoted else np.nan)
+        ours = case.error(fit.filled), case.error(fit.uncorrected)
+        ratio = ours[0] / np.nanmin([*errors, np.inf])
         inside = angles.inside(*(each.to_numpy() for each in (damaged.truth, lower, upper)))
-        coverages.append(inside[damaged.hidden].mean())
-        row(name, kind, *errors, f"{coverages[-1]:.1%}")
-        unit = yardstick_seconds(table.to_numpy())
-        size = "{1} × {0}".format(*table.shape)
-        times.append([name, kind, size, f"{unit:.2f}", *(f"{s / unit:.2f}" for s in seconds)])
-        if kind != "published":
-            ratios.append(errors[0] / min(errors[1:]))
-            over_paper.append(errors[0] / errors[1])
-        if (name, kind) in ON_MAP:
-            shares = (nearby_share(each, dataset) for each in (fit, stsrgl.fit(table, "bsum")))
-            maps.append([name, *(f"{share:.3f}" for share in shares), len(fit.edges)])
-    print(f"\nOver the best of these peers: mean {gmean(ratios):.3f}, worst {max(ratios):.3f}.")
-    print(f"Over Algorithm 1: mean {gmean(over_paper):.3f}.")
-    print("Coverage: {:.1%} to {:.1%}, median {:.1%}.".format(*np.quantile(coverages, [0, 1, 0.5])))
-    header("Data", "Hidden", "n × T", "Yardstick, s", "em, one fit", "em, in full", *peers)
+        row(
+            case.name,
+            case.kind,
+            *ours,
+            *errors,
+            f"{ratio:.3f}",
+            f"{inside[damaged.hidden].mean():.1%}",
+        )
+        if case.kind != "published":
+            ratios[case.is_hard].append(ratio)
+        times.append([case.name, case.kind, "{1} × {0}".format(*table.shape), *seconds])
+        if (case.name, case.kind) in ON_MAP:
+            shares = (nearby_share(each, case.dataset) for each in (fit, stsrgl.fit(table, "bsum")))
+            maps.append([case.name, *(f"{share:.3f}" for share in shares), len(fit.edges)])
+    for is_hard, found in ratios.items():
+        if found and np.all(found):
+            group = "hard" if is_hard else "ordinary"
+            print(
+                f"\nOver the best peer, {group}: mean {gmean(found):.3f}, worst {max(found):.3f}."
+            )
+    header("Data", "Hidden", "n × T", "em, s", *peers)
     for timed in times:
         row(*timed)
+    for column, name in enumerate(peers, start=4):
+        print(f"\nTime over {name}'s: {gmean([each[3] / each[column] for each in times]):.2f}.")
     header("Weight between near stations", "em", "bsum", "Edges of em")
     for cells in maps:
         row(*cells)
@@ -133,15 +152,16 @@ def graphs() -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="a folder of tables, each with a hidden.npz")
-    parser.add_argument("--slow", nargs="+", default=[], choices=SLOW_PEERS, help="further peers")
+    parser.add_argument("--peers", nargs="*", default=PEERS, choices=[*METHODS, *SLOW_PEERS])
     parser.add_argument("--only", nargs="+", metavar="NAME", help="these tables, and no graphs")
     parser.add_argument("--redraw", type=int, metavar="SEED", help="hide other cells instead")
     arguments = parser.parse_args()
-    cases = [c for c in reference_cases(arguments.data) if c[0] in (arguments.only or c[:1])]
+    cases = list(reference_cases(arguments.data, arguments.only))
     if not cases:
         parser.error(f"{arguments.data} has no such table with a hidden.npz")
-    fills(cases if arguments.redraw is None else redrawn(cases, arguments.redraw), arguments.slow)
-    if not arguments.only and arguments.redraw is None:
+    as_given = arguments.redraw is None
+    fills(cases if as_given else redrawn(cases, arguments.redraw), arguments.peers, as_given)
+    if not arguments.only and as_given:
         graphs()
 
 

@@ -14,7 +14,6 @@ from stsrgl.methods.em.fitting.loop import State, system_of
 from stsrgl.methods.em.fitting.observations import Observations
 from stsrgl.methods.em.fitting.signal import SINGLE, Perturbation, SignalSystem
 from stsrgl.methods.em.fitting.signal_exact import exact_posterior
-from stsrgl.methods.em.fitting.start import adjacent_pairs
 from stsrgl.problem import Array
 
 DRAW_STEPS, DRAW_ACCURACY = 200, 0.01
@@ -28,7 +27,6 @@ _USUAL_DRIFT, _MOST_DRIFT, _PRIOR_GAPS, _DRIFT_DRAWS = 0.3, 4.0, 8, 3
 _BLOCKS = 20
 _PHASES = {"daily": 24, "weekly": 7, "yearly": 12}
 _UNSEEN_SWING = 2.0  # a cycle that was never seen may be this many standard deviations in size
-_UNCHECKED, _PAIRS_TO_CHECK = 0.35, 2
 _SCORES_PER_TRIAL = (3, 8)  # fewest and most
 _SCALE_RANGE = (0.25, 10.0)
 _USUAL_SCALE = 1.2
@@ -57,14 +55,16 @@ class Calibration:
             _wander(estimate, clock),
         )
 
-    def past_the_ends(self, observed: Array, fitted_steps: int) -> Array:
+    def past_the_ends(self, observed: Array, fitted: Array) -> Array:
         """(T, n) the doubt about a level before a sensor's first reading and after its last."""
         row = np.arange(len(observed), dtype=np.float32)[:, None]
         first, last = observed.argmax(axis=0), len(observed) - 1 - observed[::-1].argmax(axis=0)
-        away = np.maximum(first - row, row - last).clip(0) / fitted_steps
+        away = np.maximum(first - row, row - last).clip(0) / len(fitted)
         pace = np.where(row < first, *self.wander)
-        # The record's whole spread is the most that it can show a level to move in its own length.
-        return np.minimum(_BLOCKS * away * pace, np.sqrt(2 * away)).astype(SINGLE)
+        # At most as far as a random walk, whose record has a sixth of its last step's variance.
+        # The model's pull back from a `fitted` end that is far from the mean is in doubt as well.
+        most = np.sqrt(6 * away * (1 + np.where(row < first, *fitted[[0, -1]]) ** 2 / 2))
+        return np.minimum(_BLOCKS * away * pace, most).astype(SINGLE)
 
     def unclaimed(self, spread: Array | float, clock: Clock) -> Array | float:
         """(T, n) the doubt about a cell at a time of day, week or year that was never read.
@@ -94,7 +94,7 @@ def _wander(estimate: Estimate, clock: Clock) -> Array:
     means = np.add.reduceat(signal, starts) / np.diff(starts, append=len(signal))[:, None]
     steps = (np.diff(means, axis=0) ** 2).sum(axis=0) / (2 * max(len(means) - 1, 1))
     unrepeated = bool(settings.yearly) and np.ptp(clock.ticks) < 2 * PERIOD_DAYS["yearly"]
-    wanders = (steps < means.var(axis=0) / 2) | bool(settings.trend or unrepeated)
+    wanders = np.where(steps < means.var(axis=0) / 2, 1, bool(settings.trend) or unrepeated / 2)
     # A curve that fits an end badly is already on its way off.
     ends = signal[[0, -1]] * bool(settings.trend)
     return wanders * np.sqrt(2 * steps + ends**2)
@@ -157,13 +157,13 @@ def ignorance(table: Observations) -> Array:
     return (counts + fitted) / np.maximum(counts - fitted, 1 + counts / 4)
 
 
-def unchecked_memory(table: Observations) -> Array:
-    """(n,) the factor on a sensor's variances for hardly ever being read twice in a row.
+def unchecked_memory(table: Observations) -> float:
+    """The factor on all variances where hardly any sensor is ever read twice in a row.
 
-    Its fills lean on how long a reading stays true, which no hidden reading of it can test.
+    The fills then lean on how long a reading stays true, which no hidden reading can test.
     """
-    leaning = np.minimum(2 * table.first_guess.memory, 1).astype(float)
-    return 1 + leaning * _UNCHECKED / (1 + adjacent_pairs(table.observed) / _PAIRS_TO_CHECK)
+    pairs = (table.observed[1:] & table.observed[:-1]).sum() / table.observed.shape[1]
+    return float(1 + 1 / (1 + pairs))
 
 
 def error_shape(table: Observations, state: State) -> Array:

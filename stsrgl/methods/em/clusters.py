@@ -95,7 +95,6 @@ class StitchedPosterior:
 
     def __init__(self, problem: Problem, settings: EmSettings, model: FittedModel) -> None:
         self._shape = problem.readings.shape
-        self.quantities = [each or Quantity() for each in problem.quantities]
         self._clusters = [part.cluster for part in model.parts]
         self._parts = [
             ClusterPosterior(_part(problem, part.cluster), settings, part) for part in model.parts

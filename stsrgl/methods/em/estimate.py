@@ -31,9 +31,9 @@ class Estimate:
         return replace(self, state=replace(self.state, belief=belief))
 
     def applied_to(self, readings: Array, clock: Clock) -> "Estimate":
-        """The same model, with a quick belief about other standardised readings."""
+        """The same model, with its belief about other standardised readings."""
         table = observations(self.curve.forward(readings), clock, self.settings)
-        belief = inferred(table, self.state.process, self.settings.noise_model, quick=True)
+        belief = inferred(table, self.state.process, self.settings.noise_model)
         return replace(self, table=table, state=replace(self.state, belief=belief))
 
     def noise_level(self) -> float:

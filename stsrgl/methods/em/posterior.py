@@ -41,6 +41,7 @@ class ClusterPosterior:
             model.process,
         )
         self._error_shape = (settings.interval_scale or 1) * model.calibration.shape
+        self._noise_model = settings.noise_model
         self._clock = Clock.of(problem.index, model.span)
         self._table = observations(self._scale.enter(problem.readings), self._clock, settings)
         self._belief = model.belief
@@ -52,7 +53,11 @@ class ClusterPosterior:
         self._bounds = bounds_of(problem.quantities)
 
     def signal(self) -> Array:
-        return self._in_units(self._mean, self._learned_fills)
+        table = self._in_units(self._mean, self._learned_fills)
+        are_steps = np.array([bool(q and q.kind == "meter") for q in self._problem.quantities])
+        if are_steps.any():
+            table += are_steps * self._scale.unsort(self._mean_less_median()) * self._scale.spread
+        return table
 
     def uncorrected(self) -> Array:
         return np.clip(self._scale.leave(self._mean), *self._bounds)
@@ -61,7 +66,7 @@ class ClusterPosterior:
         # An interval holds the fill, even one that keeps a total and so is no median.
         outer = np.minimum if probability < 0.5 else np.maximum
         learned = zip(self._learned, self._learned_fills, strict=True)
-        bounds = [outer(each.quantile(probability), fill) for each, fill in learned]
+        bounds = [outer(each.bound(probability), fill) for each, fill in learned]
         return self._in_units(self._at_rank(ndtri(probability)), bounds)
 
     def draws(self, count: int, seed: int) -> Iterator[Array]:
@@ -98,6 +103,14 @@ class ClusterPosterior:
     def transitions(self) -> list[Array]:
         return [np.stack(self._process.dynamics.by_lag)]
 
+    def _mean_less_median(self) -> Array:
+        """(T, n) for a meter's steps, which are added up. Doubt parts the two."""
+        curve, counts = self._scale.curve, np.maximum(self._table.observed.sum(axis=0), 1)
+        bent = self._table.readings
+        usual = curve.backward(np.nansum(bent, axis=0) / counts)
+        excess = np.nansum(curve.backward(bent) - usual, axis=0) / counts
+        return excess * np.minimum(self._spread**2, 1)
+
     def _with_trend_checked(self) -> Process:
         """A trend may have ended, so readings that lie far off it move its level."""
         table, levels = self._table, self._process.levels.copy()
@@ -125,7 +138,11 @@ class ClusterPosterior:
             scale.standardise(self._problem.readings),
             scale.standardise_bounds(self._bounds),
         )
-        fill = scale.curve.backward(self._mean)
+        mean = self._mean
+        if self._problem.was_fitted:  # the trees know the errors of this inference, not of EM's own
+            belief = inferred(self._table, self._process, self._noise_model)
+            mean = mean + (belief.signal - self._belief.signal)
+        fill = scale.curve.backward(mean)
         return correction.distributions(readings, fill, self._clock.days, bounds, untested)
 
     @cached_property
@@ -168,12 +185,11 @@ class ClusterPosterior:
         own = self._spread * np.sqrt(calibration.widening, dtype=SINGLE)
         bias = own * np.sqrt(drift_share(observed, calibration.drift))
         if calibration.wander.any():
-            usual = self._model.belief.signal.std(axis=0) + 1e-6
-            bias = np.hypot(
-                bias,
-                calibration.past_the_ends(observed, len(self._model.belief.signal))
-                * np.minimum(self._spread / usual, 1),
-            )
+            fitted = self._model.belief.signal
+            # Where other sensors are read, only this one's difference from them can wander off.
+            alone = np.minimum(self._spread / (fitted.std(axis=0) + 1e-6), 1)
+            alone[~observed.any(axis=1)] = 1
+            bias = np.hypot(bias, alone * calibration.past_the_ends(observed, fitted))
         return own, bias, calibration.unclaimed(self._spread, self._clock) * ~observed
 
     @cached_property

@@ -140,7 +140,9 @@ def choose(whole: CrossFit, given: EmSettings) -> Iterator[Standing]:
         for share in _NOISE_SHARES:
             noisier = leader.settings.replace(noise=float(np.clip(share * ceiling, 1e-4, 10)))
             challenger = advanced(advanced(leader, noisier), noisier)
-            if not _beats(challenger, leader, fold, _NOISE_MARGIN):
+            state = challenger.state
+            still_rising = np.log(state.next_noise / state.process.noise).mean() > 0
+            if not (still_rising or _beats(challenger, leader, fold, _NOISE_MARGIN)):
                 break
             leader = challenger
     leader = leader.settled()

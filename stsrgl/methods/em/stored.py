@@ -150,7 +150,7 @@ def _correction(named: Mapping[str, Array]) -> Correction:
         piled,
         int(named["reach"]),
         named["company"],
-        named["widening"],
+        float(named["widening"]),
     )
 
 

@@ -19,7 +19,8 @@ _SHARES = np.diff(np.concatenate([[0], (_LEVELS[1:] + _LEVELS[:-1]) / 2, [1]]))
 _PLENTY = 30_000  # examples over all models; more models average better and hold more out
 _VAGUENESS = (0.2, 0.4, 0.8, 1.6)
 _OWN_SHAPE = 200  # held-out examples that give a group's own shape half of the say
-_SIDE_ROUNDS, _SIDE_RATE = 100, 0.15  # for the chances and the size
+_CHANCE_ROUNDS, _CHANCE_RATE = 100, 0.15
+_SIZE_ROUNDS, _SIZE_RATE, _SIZE_LEAVES = 30, 0.2, 15
 _STRETCH = 60  # gap cells of one sensor that together get their expected number of events
 
 
@@ -43,10 +44,15 @@ class ErrorModel:
         lower, upper = piles[:, examples.sensors]
         low, high = examples.truth <= lower, examples.truth >= upper
         at_lower, _ = yield from boosted(
-            examples, low * 1.0, "binary", _models(low), _SIDE_ROUNDS, _SIDE_RATE
+            examples, low * 1.0, "binary", _models(low), _CHANCE_ROUNDS, _CHANCE_RATE
         )
         at_upper, _ = yield from boosted(
-            examples.where(~low), high[~low] * 1.0, "binary", _models(low), _SIDE_ROUNDS, _SIDE_RATE
+            examples.where(~low),
+            high[~low] * 1.0,
+            "binary",
+            _models(low),
+            _CHANCE_ROUNDS,
+            _CHANCE_RATE,
         )
 
         between = examples.where(~low & ~high)
@@ -55,10 +61,11 @@ class ErrorModel:
         held = ~np.isnan(guessed)
         checked, errors = between.where(held), (errors - guessed)[held]
         floor = 1e-6 + 0.01 * np.abs(errors).sum() / max(len(errors), 1)
-        size, _ = yield from boosted(
-            checked, np.abs(errors) + floor, "gamma", 1, _SIDE_ROUNDS // 2, _SIDE_RATE, 15
+        size, sizes = yield from boosted(
+            checked, np.abs(errors) + floor, "gamma", 3, _SIZE_ROUNDS, _SIZE_RATE, _SIZE_LEAVES
         )
-        sizes = size.predict(checked.features)
+        held = ~np.isnan(sizes)
+        checked, errors, sizes = checked.where(held), errors[held], sizes[held]
         groups = _groups(checked.sensors, checked.truth - errors, sizes, piles)
         shapes = _shapes(errors / sizes, groups, readings.shape[1] + len(_VAGUENESS) + 1)
 
@@ -139,6 +146,13 @@ class Distribution:
         within = (level - self.low) / np.maximum(1 - self.low - self.high, 1e-12)
         value = np.where(level > 1 - self.high, np.inf, self._between(within))
         return np.where(level <= self.low, -np.inf, value)
+
+    def bound(self, probability: float) -> Array:
+        """One end of a central interval. A tail that lies in a pile is spent at the other end."""
+        tail = min(probability, 1 - probability)
+        if probability > 0.5:
+            return self.quantile(1 - tail * (1 + ((self.low >= tail) & (self.high < tail))))
+        return self.quantile(tail * (1 + ((self.high >= tail) & (self.low < tail))))
 
     def fill(self, zeros: Array) -> Array:
         """Medians, except for the sensors whose zero has a finite place in the (n,) `zeros`.

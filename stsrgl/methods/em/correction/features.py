@@ -67,16 +67,10 @@ class GapCells:
     rows: Array
     columns: Array
 
-    def features(self, rich: bool = True) -> Array:
-        """(cells, features). Without `rich`, only what says how far the fill can be trusted."""
-        groups = [self._trust()]
-        if rich:
-            groups += [
-                self._own_past_and_future(),
-                self._network(),
-                self._cycles(),
-                self._analogues(),
-            ]
+    def features(self) -> Array:
+        """(cells, features)."""
+        own = (self._trust(), self._own_past_and_future(), self._cycles())
+        groups = (*own, self._network(), self._analogues())
         return np.array([each for group in groups for each in group], np.float32).T
 
     @cached_property

@@ -26,11 +26,11 @@ _CELLS_AT_ONCE = 1_000_000  # bounds the memory of their features
 class Correction:
     surroundings: Surroundings
     is_piled: Array  # (n,) True for the sensors that often sit at a bound
-    ordinary: ErrorModel | None  # without it, `piled` sees only a few features
+    ordinary: ErrorModel | None
     piled: ErrorModel | None
     reach: int  # the furthest that an ordinary example was from its sensor's readings
     company: Array  # (n,) the least share of the network that was read beside a sensor's examples
-    widening: Array  # (n,) on the sizes, since the linear model had seen the examples' readings
+    widening: float  # on the sizes, since the linear model had seen the examples' readings
 
     def distributions(
         self, readings: Array, fill: Array, days: Array | None, bounds: Array, untested: Array
@@ -49,10 +49,9 @@ class Correction:
             parts = []
             for part in np.array_split(np.arange(len(rows)), -(-len(rows) // _CELLS_AT_ONCE)):
                 cells = GapCells(self.surroundings, readings, fill, days, rows[part], columns[part])
-                features = cells.features(rich=self.ordinary is not None)
                 parts.append(
                     model.predicted(
-                        features, cells.linear, cells.columns, _piles(bounds, self.is_piled)
+                        cells.features(), cells.linear, cells.columns, _piles(bounds, self.is_piled)
                     )
                 )
             low, high, median, size, group = np.hstack(parts)
@@ -78,7 +77,7 @@ def pays(fold: Fold, fill: Array, surroundings: Surroundings, days: Array | None
     if fold.hidden.sum() < _FEWEST_PROBED or np.mean(_well_read(readings)) < 0.5:
         return False
     stride = -(-fold.hidden.sum() // _PROBE_EXAMPLES)
-    examples = _examples(fold, fill, surroundings, days, True, stride)
+    examples = _examples(fold, fill, surroundings, days, stride)
     errors = examples.truth - examples.linear
     models = 2 if len(errors) < _PROBE_EXAMPLES / 2 else 1
     _, guessed = finished(boosted(examples, errors, "l1", models, _PROBE_ROUNDS, _PROBE_RATE))
@@ -98,17 +97,17 @@ def learned_correction(
     """From folds filled by the estimate's fixed model. It yields so that it can be stopped."""
     parts: list[Examples] = []
     days = crossfit.clock.days
-    rich, widening = bool(estimate.settings.correction), np.sqrt(unchecked_memory(estimate.table))
+    is_on, widening = bool(estimate.settings.correction), unchecked_memory(estimate.table) ** 0.5
     for fold in crossfit.folds(blackouts=bool(piled.any())):
         refilled = estimate.applied_to(fold.visible, crossfit.clock)
-        if rich and not parts:
+        if is_on and not parts:
             # The setting was matched to readings that the model had not seen, and these it has.
             widening *= (estimate.settings.interval_scale or 1) / calibrated(refilled, fold)[
                 "interval_scale"
             ]
-        fill, fold = refilled.fill(), replace(fold, hidden=fold.hidden & (piled | rich))
+        fill, fold = refilled.fill(), replace(fold, hidden=fold.hidden & (piled | is_on))
         parts.append(
-            _examples(fold, fill, surroundings.without_hindsight(fold.visible, fill), days, rich)
+            _examples(fold, fill, surroundings.without_hindsight(fold.visible, fill), days)
         )
         yield
         if len(parts) == _MOST_FOLDS or sum(len(each.truth) for each in parts) >= _WANTED_EXAMPLES:
@@ -118,7 +117,7 @@ def learned_correction(
     )
     del parts
     models: list[ErrorModel | None] = [None, None]
-    for group, is_wanted in enumerate((rich, piled.any())):
+    for group, is_wanted in enumerate((is_on, piled.any())):
         own = examples.where(piled[examples.sensors] == group)
         if is_wanted:
             models[group] = yield from ErrorModel.learned(
@@ -136,11 +135,10 @@ def _examples(
     fill: Array,
     surroundings: Surroundings,
     days: Array | None,
-    rich: bool,
     stride: int = 1,
 ) -> Examples:
     rows, columns = (each[::stride] for each in np.nonzero(fold.hidden))
     cells = GapCells(surroundings, fold.visible, fill, days, rows, columns)
     return Examples(
-        cells.features(rich), cells.linear, fold.readings[rows, columns], rows + cells.ends[0]
+        cells.features(), cells.linear, fold.readings[rows, columns], rows + cells.ends[0]
     )

@@ -151,23 +151,20 @@ def settled(table: Observations, process: Process, belief: Belief) -> Belief:
     return _solved(table, process, system, belief, _FINAL_STEPS, _FINAL_ACCURACY)
 
 
-def inferred(
-    table: Observations, process: Process, noise_model: NoiseModel, quick: bool = False
-) -> Belief:
+def inferred(table: Observations, process: Process, noise_model: NoiseModel) -> Belief:
     """A fixed model's belief about a table that it was not fitted to."""
     centred = table.centred(process.levels)
     belief = Belief.plain(table, table.first_guess.fill - table.regressors @ process.levels)
-    # The weights need only a rough signal.
-    for _ in range((2 if quick else 4) * (noise_model.heavy_tails or noise_model.volatility)):
-        system = system_of(table, process, belief)
-        belief = _solved(table, process, system, belief, 2 * _ROUND_STEPS, _ROUND_ACCURACY / 2)
-        belief = _reweighted(
-            table, system, belief, centred - belief.signal, process.noise, noise_model
-        )
+    # Volatility comes first, or every reading of a storm would be taken for an outlier.
+    for learned in (replace(noise_model, heavy_tails=False), noise_model):
+        for _ in range(2 * (learned.heavy_tails or learned.volatility)):
+            system = system_of(table, process, belief)
+            belief = _solved(table, process, system, belief, _ROUND_STEPS, _ROUND_ACCURACY)
+            belief = _reweighted(
+                table, system, belief, centred - belief.signal, process.noise, learned
+            )
     system = system_of(table, process, belief)
-    return _solved(
-        table, process, system, belief, _FINAL_STEPS, _FINAL_ACCURACY * (3 if quick else 1)
-    )
+    return _solved(table, process, system, belief, _FINAL_STEPS, 2 * _FINAL_ACCURACY)
 
 
 def _solved(

@@ -8,7 +8,7 @@ import numpy as np
 from stsrgl.problem import Array, mean_and_spread
 from stsrgl.quantity import FEW_READINGS, Quantity
 
-_LEADERS = 3
+_LEADERS, _SHORT_RECORD = 3, 100
 _WELL_READ = 4  # times as many readings as a follower that is not a copy
 _SEARCHED_CELLS, _FEWEST_ROWS, _BLOCK = 2_000_000, 400, 500
 _EXACT = 1e-7  # standard deviations
@@ -53,7 +53,7 @@ def followers_of(readings: Array, quantities: Sequence[Quantity]) -> list[Follow
         [each.kind not in ("angle", "meter", "on-off") for each in quantities], bool
     )
     can_lead[[each.sensor for each in found]] = False
-    for sensor in np.flatnonzero(can_lead & (counts < FEW_READINGS)):
+    for sensor in np.flatnonzero(can_lead & (counts < _SHORT_RECORD)):
         leaders = np.flatnonzero(can_lead & (counts >= _WELL_READ * max(counts[sensor], 8)))
         if follower := _borrowing(int(sensor), leaders, readings, quantities):
             found.append(follower)
@@ -127,8 +127,13 @@ def _borrowing(
     )
     closest = np.nanmean(np.abs(own - others), axis=0).argmin()
     if np.nanmin(own) >= 0 and (gauges[closest] or 2 * gauges.sum() > len(gauges)):
+        if rows.sum() >= FEW_READINGS:
+            return None
         return _gauge(sensor, leaders[gauges], own[:, gauges], others[:, gauges], readings)
 
+    # The model does as well with a few dozen readings, if they are spread over the table.
+    if rows.sum() >= FEW_READINGS / 2 and np.ptp(np.flatnonzero(rows)) > len(rows) / _WELL_READ:
+        return None
     (own_level, own_spread), (level, spread) = mean_and_spread(own), mean_and_spread(others)
     usual = mean_and_spread(readings[:, leaders])[1]
     # Within a factor of three the two are taken to share a unit, and the ratio to be half chance.

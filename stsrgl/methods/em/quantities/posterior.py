@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 from propcache.api import cached_property
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtri
 
 from stsrgl.methods.em.clusters import StitchedPosterior
 from stsrgl.methods.em.quantities.columns import Columns
@@ -111,12 +111,7 @@ class SensorPosterior:
 
     @cached_property
     def _signal(self) -> Array:
-        values = self._inner_signal.copy()
-        skewed = [at for at in self._meters.values() if not self._inner.quantities[at].is_piled]
-        if skewed:  # increments are added up, so they need their means: Gauss-Hermite at 3 points
-            low, high = (self._inner_quantile(ndtr(end))[:, skewed] for end in (-(3**0.5), 3**0.5))
-            values[:, skewed] = (low + 4 * values[:, skewed] + high) / 6
-        return self._columns.to_sensors(values)
+        return self._columns.to_sensors(self._inner_signal)
 
     def _at_readings(self, scores: Array) -> Array:
         scores = self._columns.per_sensor(scores, np.nan)

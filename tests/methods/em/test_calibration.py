@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+
+import stsrgl
+
+
+def test_intervals_for_means_hold_across_long_gaps(made):
+    slow = 0.25 * made.weather(800, 60, 0.99, 0)
+    truth = made.dated(made.weather(800, 60, 0.5, 0.9) + slow, "h")
+    first = made.rng.integers(700, size=60)
+    table = truth.mask((np.arange(800)[:, None] - first) // 100 == 0)
+    fit = stsrgl.fit(table, correction=False)
+
+    def held(each):
+        means = stsrgl.summarize(each).query("kind == 'all'").set_index("sensor")
+        return truth.mean().between(means.mean_lower, means.mean_upper).mean()
+
+    assert 0.83 <= held(fit) <= 0.97
+    assert held(stsrgl.fit(table, settings=fit.settings, drift=0)) < 0.8
+
+
+@pytest.mark.parametrize("swing", [3, 6])
+def test_the_night_is_not_claimed_by_sensors_that_are_read_by_day(made, swing):
+    hours = np.arange(24 * 40)[:, None]
+    truth = made.dated(
+        14 + swing * np.cos((hours - 13) * np.pi / 12) + made.weather(960, 3, 0.95), "h"
+    )
+    fit = stsrgl.fit(truth.where(np.broadcast_to(abs(hours % 24 - 12.5) < 5, truth.shape)))
+    means = stsrgl.summarize(fit).query("kind == 'all'").set_index("sensor")
+    assert truth.mean().between(means.mean_lower, means.mean_upper).all()
+    assert made.coverage(fit, truth) > 0.85
+
+
+def test_a_network_that_is_never_read_twice_in_a_row_gets_wider_intervals(made):
+    truth = stsrgl.sample("us_stations_2025").values.iloc[:, 1::4]
+    assert made.coverage(stsrgl.fit(truth.iloc[::3].reindex(truth.index)), truth) > 0.8
+
+
+def test_intervals_are_not_too_wide_where_the_race_overfits(made):
+    """The race sees fewer readings than the final fit, which matters most with many sensors."""
+    factors = made.weather(110, 30, 0.5, 0) @ made.rng.normal(size=(30, 45))
+    truth = made.dated(factors + 0.02 * made.rng.normal(size=(110, 45)))
+    fit = stsrgl.fit(made.holes(truth))
+    assert fit.settings.interval_scale > 1.2
+    assert made.coverage(fit, truth) < 0.95
+
+
+def test_a_sensor_with_one_short_record_does_not_run_away(made):
+    hours = np.arange(744)[:, None]
+    shared = 3 * made.weather(744, 1, 0.99) + np.sin(hours * np.pi / 12)
+    truth = made.dated(shared + 0.5 * made.weather(744, 24, 0.9, 0.3), "h")
+    first = np.where(np.arange(24) % 4, -1, made.rng.integers(680, size=24))
+    table = truth.where((first < 0) | ((hours - first) // 60 == 0))
+    fit = stsrgl.fit(table, daily=2, power=1)
+    assert (fit.filled - truth).abs().mean().max() < 1
