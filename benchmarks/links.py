@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 import stsrgl
-from benchmarks.accuracy import ON_MAP, header, nearby_share, row
+from benchmarks.accuracy import ON_MAP, nearby_share
 from benchmarks.cases import reference_cases
+from benchmarks.printing import header, row
 from stsrgl.data.damage import Damage, damage
 from stsrgl.data.samples import read_folder
 from stsrgl.data.synthetic import Synthetic, generate
@@ -197,9 +198,9 @@ def real_tables(data: Path) -> None:
         table = read_folder(path.parent).values.iloc[:LONGEST_REAL]
         row(path.parent.name, *overlap_without_last_rows(table.loc[:, table.count() >= 20]))
     header("Table", "Edge weight between near stations")
-    for name, kind, dataset, damaged in reference_cases(data):
-        if (name, kind) in ON_MAP:
-            row(name, f"{nearby_share(quick_fit(damaged.table), dataset):.3f}")
+    for case in reference_cases(data):
+        if (case.name, case.kind) in ON_MAP:
+            row(case.name, f"{nearby_share(quick_fit(case.damaged.table), case.dataset):.3f}")
 
 
 PARTS = {each.__name__: each for each in (families, other_kinds, unrelated, weights)}

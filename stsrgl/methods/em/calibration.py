@@ -63,7 +63,7 @@ class Calibration:
         pace = np.where(row < first, *self.wander)
         # At most as far as a random walk, whose record has a sixth of its last step's variance.
         # The model's pull back from a `fitted` end that is far from the mean is in doubt as well.
-        most = np.sqrt(6 * away * (1 + np.where(row < first, *fitted[[0, -1]]) ** 2 / 2))
+        most = np.sqrt(6 * away * (1 + np.where(row < first, fitted[0], fitted[-1]) ** 2 / 2))
         return np.minimum(_BLOCKS * away * pace, most).astype(SINGLE)
 
     def unclaimed(self, spread: Array | float, clock: Clock) -> Array | float:

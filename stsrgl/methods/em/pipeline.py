@@ -20,7 +20,7 @@ from stsrgl.methods.em.correction.learning import Correction, learned_correction
 from stsrgl.methods.em.crossfit import CrossFit
 from stsrgl.methods.em.cycles import shortest_period
 from stsrgl.methods.em.estimate import Estimate, observations, rounds
-from stsrgl.methods.em.fitting.loop import inferred, resumed
+from stsrgl.methods.em.fitting.loop import resumed
 from stsrgl.methods.em.links.listing import running_links, tested_links
 from stsrgl.methods.em.model import ClusterModel, FittedModel
 from stsrgl.methods.em.partition import Cluster

@@ -5,18 +5,17 @@ import stsrgl
 
 
 def test_intervals_for_means_hold_across_long_gaps(made):
-    slow = 0.25 * made.weather(800, 60, 0.99, 0)
-    truth = made.dated(made.weather(800, 60, 0.5, 0.9) + slow, "h")
-    first = made.rng.integers(700, size=60)
-    table = truth.mask((np.arange(800)[:, None] - first) // 100 == 0)
-    fit = stsrgl.fit(table, correction=False)
-
-    def held(each):
-        means = stsrgl.summarize(each).query("kind == 'all'").set_index("sensor")
-        return truth.mean().between(means.mean_lower, means.mean_upper).mean()
-
-    assert 0.83 <= held(fit) <= 0.97
-    assert held(stsrgl.fit(table, settings=fit.settings, drift=0)) < 0.8
+    held = []
+    for _ in range(3):
+        slow = 0.25 * made.weather(800, 50, 0.99, 0)
+        truth = made.dated(made.weather(800, 50, 0.5, 0.9) + slow, "h")
+        table = truth.mask((np.arange(800)[:, None] - made.rng.integers(700, size=50)) // 100 == 0)
+        fit = stsrgl.fit(table, correction=False)
+        for each in (fit, stsrgl.fit(table, settings=fit.settings, drift=0)):
+            means = stsrgl.summarize(each).query("kind == 'all'").set_index("sensor")
+            held.append(truth.mean().between(means.mean_lower, means.mean_upper).mean())
+    assert 0.83 <= np.mean(held[::2]) <= 0.97
+    assert np.mean(held[1::2]) < 0.8
 
 
 @pytest.mark.parametrize("swing", [3, 6])

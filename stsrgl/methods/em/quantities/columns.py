@@ -122,7 +122,7 @@ class Columns:
                 values[0, at] = 0  # a meter by decree, which never showed a step
             steps = values[~np.isnan(values[:, at]), at]
             piled = len(steps) and quantity_of(steps).is_piled and steps.min() == 0
-            quantities[at] = Quantity("intermittent" if piled else "bounded", 0.0)
+            quantities[at] = Quantity("intermittent" if piled else "meter", 0.0)
         known = problem.known and problem.known.among(self.sensors)
         return replace(problem, readings=values, quantities=tuple(quantities), known=known)
 
