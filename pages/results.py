@@ -1,4 +1,4 @@
-"""Can I trust this? The checks on a fit of the undamaged table, and the downloads."""
+"""The filled table: its series, its faults, the checks on it, and the downloads."""
 
 import streamlit as st
 
@@ -6,10 +6,13 @@ from stsrgl.dashboard import picker, state
 from stsrgl.dashboard.data.uploaders import saved_run_field
 from stsrgl.dashboard.notices import sentences
 from stsrgl.dashboard.page import name_data, page
-from stsrgl.dashboard.results import controls, panels, work
+from stsrgl.dashboard.results import controls, faults, panels, work
 from stsrgl.dashboard.results.downloads import downloads
+from stsrgl.dashboard.results.series import filled_series
 
 TABS = {
+    "Series": filled_series,
+    "Faults": None,  # needs no fit, so that the review goes on during a refill
     "Error": panels.errors,
     "Means and limits": panels.means,
     "Model checks": panels.diagnostics,
@@ -17,21 +20,27 @@ TABS = {
     "Download": downloads,
 }
 
-with page("Results", "Can the fills be trusted? Here the table is as it is, with no added damage."):
+with page("Results", heading=False):
     with st.sidebar:
         picker.data_picker()
         controls.export_fields()
         controls.settings_in_force()
         saved_run_field()
 
-    name_data(state.dataset())
+    name_data(state.dataset(), "as it is, without Explore's added damage")
     options = controls.export_options()
-    if run := work.fitted_run():
-        checks = work.start_checks(run, options)
-        with st.container():
+    with st.container(key="results-verdict"):
+        run = work.fitted_run()
+        checks = work.start_checks(run, options) if run else None
+        if checks:
             panels.headline(checks)
-        tabs = st.tabs(list(TABS), key="results.tab", on_change="rerun")
-        for tab, panel in zip(tabs, TABS.values(), strict=True):
-            if tab.open:
-                with tab, sentences():
+    tabs = st.tabs(list(TABS), key="results.tab", on_change="rerun")
+    for tab, panel in zip(tabs, TABS.values(), strict=True):
+        if tab.open:
+            with tab, sentences():
+                if panel is None:
+                    faults.review(run, options.max_gap)
+                elif checks:
                     panel(checks)
+                else:
+                    st.caption("This appears once the table has been fitted.")

@@ -60,10 +60,10 @@ def page(
         yield
 
 
-def name_data(dataset: Dataset) -> None:
+def name_data(dataset: Dataset, remark: str = "") -> None:
     steps, sensors = dataset.values.shape
     size = f"{counted(sensors, 'sensor')} × {counted(steps, 'step')}"
-    st.markdown(f"**{plain(dataset.name)}** &ensp; :gray[{size}]")
+    st.markdown(f"**{plain(dataset.name)}** &ensp; :gray[{size}{remark and ' · '}{remark}]")
 
 
 def page_link(name: str, label: str) -> None:

@@ -35,6 +35,15 @@ _GONE = (
 )
 
 
+@dataclass(frozen=True)
+class Focus:
+    """The sensor and the rows on show in Results, of the table that has this `data_key`."""
+
+    table: Hashable = None
+    column: int | None = None
+    rows: range | None = None
+
+
 @dataclass
 class VisitorState:
     scene: Scene = field(default_factory=Scene)
@@ -43,6 +52,7 @@ class VisitorState:
     opened_run: OpenedRun | None = None
     exports: dict[str, dict[str, Any]] = field(default_factory=dict)  # as typed, by source
     reviews: dict[Hashable, Verdicts] = field(default_factory=dict)  # of faults, by whole table
+    focus: Focus = field(default_factory=Focus)
     choices: Query = field(default_factory=dict)  # a page's own, as its address spells them
 
     # How far the server and the browser's history have followed each other.
@@ -92,6 +102,15 @@ def choose(key: str, texts: list[str] | None) -> None:
     me = visitor()
     others = {name: each for name, each in me.choices.items() if name != key}
     me.choices, me.moves = others | ({key: texts} if texts else {}), me.moves + 1
+
+
+def focus() -> Focus:
+    kept = visitor().focus
+    return kept if kept.table == data_key() else Focus(data_key())
+
+
+def look_at(**fields: Any) -> None:
+    visitor().focus = replace(focus(), **fields)
 
 
 def open_files(files: OwnFiles, *, another_table: bool = False) -> None:

@@ -13,16 +13,17 @@ from plotly.offline import get_plotlyjs
 
 from stsrgl.experiments.trust import Trust
 from stsrgl.export import wording
+from stsrgl.export.naming import named, named_checks, named_columns
 from stsrgl.export.results import Results
 from stsrgl.export.snippet import snippet
 from stsrgl.export.tables import extent, fill_counts, fillable, filled_table
 from stsrgl.fault_rows import spans_of
 from stsrgl.faults.finding import expected_readings
 from stsrgl.figures import checks, graphs, theme
-from stsrgl.figures.faults import fault_figure
+from stsrgl.figures.faults import fault_figure, worst_first
+from stsrgl.figures.filled import Filled, most_filled
 from stsrgl.figures.gaps import gap_map_figure
 from stsrgl.figures.places import place
-from stsrgl.figures.series import series_figure
 from stsrgl.phrases import in_full
 from stsrgl.result import Fit
 from stsrgl.sensor_kinds import grouped
@@ -33,6 +34,7 @@ _WORST_FAULTS = 6
 
 
 def report(results: Results) -> str:
+    results = named_checks(results)
     fit, dataset, trust = results.run.fit, results.run.dataset, results.trust
     declared, requested = fit.settings.declarations(), results.run.fit.requested
     settings = [
@@ -47,7 +49,8 @@ def report(results: Results) -> str:
         extent=extent(fit.table),
         counts=fill_counts(fit, results.options.max_gap) if _fills(fit) else "",
         trust=trust if isinstance(trust, Trust) else None,
-        gaps=gap_map_figure(fit.table),
+        gaps=gap_map_figure(named_columns(fit.table, dataset)),
+        fault_rows=named(results.faults, dataset),
         quantities=grouped(fit.quantities) if fit.method.scales_itself else None,
         examples=_examples(results),
         faults=_worst_faults(results),
@@ -75,29 +78,30 @@ def _fills(fit: Fit) -> bool:
 
 def _examples(results: Results) -> go.Figure | None:
     """The series of the sensors with the most fills."""
-    fit = results.run.fit
-    fills = fillable(fit, results.options.max_gap).sum(axis=0)
-    sensors = [fit.table.columns[each] for each in np.argsort(-fills)[:_EXAMPLES] if fills[each]]
-    if not (sensors and _fills(fit)):
+    fit, options = results.run.fit.on_grid, results.options
+    if not (_fills(fit) and fillable(fit, options.max_gap).any()):
         return None
-    return series_figure(fit, sensors, unit=results.run.dataset.unit, level=results.options.level)
+    band = fit.interval(options.level) if fit.method.posterior else None
+    suspects = spans_of(fit.table, results.faults[len(fit.faults) :])
+    filled = Filled(fit, results.run.dataset, band, options.level, options.max_gap, suspects)
+    return filled.figure(most_filled(fit, _EXAMPLES))
 
 
 def _worst_faults(results: Results) -> list[tuple[str, str, go.Figure]]:
     """A heading, a caption and a figure for the faults that are furthest off in all."""
-    fit, faults, unit = results.run.fit, results.faults, results.run.dataset.unit
+    fit, faults, dataset = results.run.fit, results.faults, results.run.dataset
     if faults.empty:
         return []
     table, expected = fit.original, expected_readings(fit.original, faults)
-    errors = ((table - expected).abs() / table.std()).to_numpy()
-    harm = [np.nansum(errors[s.first : s.last + 1, s.column]) for s in spans_of(table, faults)]
+    spans, units = spans_of(table, faults), dataset.measurands()["unit"]
     filled = filled_table(fit, results.options.max_gap) if _fills(fit) else None
     drawn = []
-    for row in np.argsort(harm)[::-1][:_WORST_FAULTS]:
-        fault, accepted = faults.iloc[row], row < len(fit.faults)
-        figure = fault_figure(table, expected, fault, unit, filled if accepted else None)
-        caption = "Accepted and refilled." if accepted else "Left as read."
-        drawn.append((wording.fault_title(fault, unit), caption, figure))
+    for row in map(spans.index, worst_first(table, expected, spans)[:_WORST_FAULTS]):
+        fault, accepted = faults.iloc[[row]], row < len(fit.faults)
+        unit = units.iloc[spans[row].column]
+        figure = fault_figure(table, expected, fault.iloc[0], unit, filled if accepted else None)
+        title = " ".join(wording.fault_title(named(fault, dataset).iloc[0], unit))
+        drawn.append((title, "Accepted and refilled." if accepted else "Left as read.", figure))
     return drawn
 
 

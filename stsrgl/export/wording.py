@@ -34,14 +34,14 @@ HOW_QUANTITIES_FOUND = (
 )
 
 
-def fault_title(fault: pd.Series, unit: str) -> str:
-    """One row of faults, as a heading."""
+def fault_title(fault: pd.Series, unit: str) -> tuple[str, str]:
+    """One row of faults: what it is, and when."""
     start, end = pd.Index([fault["start"], fault["end"]], tupleize_cols=False).astype(str)
     when = f"at {start}" if start == end else f"from {start} to {end}"
     what = fault["kind"] or "fault"
     if what != "stuck" and pd.notna(fault["size"]):
         what += f" of {to_digits(fault['size'], 3):+g} {unit}".rstrip()
-    return f"{label_text(fault['sensor'])}: {what} {when}"
+    return f"{label_text(fault['sensor'])}: {what}", when
 
 
 def trust_figures(trust: Trust, unit: str) -> Iterator[tuple[str, str, go.Figure]]:

@@ -1,14 +1,27 @@
 """A suspect stretch, beside what the other sensors say."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from stsrgl.fault_rows import spans_of
+from stsrgl.fault_rows import Span, spans_of
 from stsrgl.figures import theme
 from stsrgl.figures.series import rows_to_draw, time_axis
 
 _FEWEST_AROUND = 20
+
+
+def worst_first(table: pd.DataFrame, expected: pd.DataFrame, spans: Iterable[Span]) -> list[Span]:
+    """By how far a stretch's readings are off in all, in its sensor's standard deviations."""
+    readings, implied, spreads = table.to_numpy(), expected.to_numpy(), table.std().to_numpy()
+
+    def harm(span: Span) -> float:
+        cells = slice(span.first, span.last + 1), span.column
+        return np.nansum(np.abs(readings[cells] - implied[cells])) / (spreads[span.column] or 1)
+
+    return sorted(spans, key=lambda span: (-np.nan_to_num(harm(span)), span[:3]))
 
 
 def fault_figure(
@@ -39,13 +52,14 @@ def fault_figure(
     figure = theme.styled(
         height=280,
         hovermode="x unified",
+        legend={"font": {"size": 12}, "itemwidth": 30},
         xaxis={"type": kind, "showgrid": False},
         yaxis={"title": theme.escape(unit), "nticks": 6},
     )
     lines = [
-        ("what the other sensors say", rows, expected, theme.GREEN),
+        ("the others say", rows, expected, theme.GREEN),
         ("reading", rows, table, theme.READING),
-        ("suspect reading", rows[inside], table, theme.VERMILION),
+        ("suspect", rows[inside], table, theme.VERMILION),
         ("refill", rows[inside], refill, theme.FILL),
     ]
     for name, drawn, source, colour in lines:

@@ -26,6 +26,9 @@ class Series:
     band: tuple[Array, Array] | None = None
     draw: Array | None = None
     level: float = 0.9  # of the band
+    replaced: Array | None = None  # the readings of accepted faults
+    suspect: Array | None = None  # True in the faults that are left as read
+    joined: bool = True  # a line through an angle would cross the chart at every north
 
 
 def series_figure(
@@ -49,7 +52,13 @@ def series_figure(
         for sensor in sensors
     ]
     rows = [rows_to_draw(panel.truth, 0, len(fit.table)) for panel in panels]
-    traces, layout = series_spec(fit.table.index, panels, rows, unit)
+    return panels_figure(fit.table.index, panels, rows, unit)
+
+
+def panels_figure(
+    index: pd.Index, panels: Sequence[Series], rows: Sequence[Array], unit: str = ""
+) -> go.Figure:
+    traces, layout = series_spec(index, panels, rows, unit)
     if layout["xaxis"]["type"] == "date":  # Plotly would move milliseconds into the reader's zone
         traces = [trace | {"x": trace["x"].astype("datetime64[ms]")} for trace in traces]
     figure = theme.styled(height=70 + 170 * len(panels), **layout)
@@ -110,9 +119,9 @@ def series_spec(
 
 
 def _limits(panel: Series, rows: Array) -> list[float]:
-    values = np.concatenate(
-        [each[rows] for each in (panel.readings, panel.truth, *(panel.band or ()))]
-    )
+    drawn = panel.readings, panel.truth, panel.replaced, *(panel.band or ())
+    fills = panel.fill[rows][np.isnan(panel.readings[rows])]
+    values = np.concatenate([fills, *(each[rows] for each in drawn if each is not None)])
     values = values[np.isfinite(values)]
     if not values.size:
         values = np.nan_to_num(panel.fill[rows])
@@ -124,26 +133,39 @@ def _traces(panel: Series, rows: Array, x: Array, limits: list[float]) -> list[S
     readings, truth, fill = panel.readings[rows], panel.truth[rows], panel.fill[rows]
     gap, missing = np.isnan(readings), np.isnan(truth)
     hidden = gap & ~missing
+    replaced = np.full(len(rows), np.nan) if panel.replaced is None else panel.replaced[rows]
+    faulty = ~np.isnan(replaced)
+    suspect = np.zeros(len(rows), bool) if panel.suspect is None else panel.suspect[rows] & ~gap
     size = 5 if len(rows) < 150 else 3.5 if len(rows) < 500 else 2.5
     traces = [
         _shading(name, x, cells, limits, colour)
         for name, cells, colour in (
             ("hidden", hidden, theme.TRUTH),
-            ("missing", missing, theme.GREY),
+            ("missing", missing & ~faulty, theme.GREY),
+            ("fault", faulty | suspect, theme.VERMILION),
         )
         if cells.any()
     ]
     if panel.band:
-        # In steps, so that the band of a lone fill has a width.
-        lower, upper = (bound[rows].repeat(2) for bound in panel.band)
+        # In steps, so that the band of a lone fill has a width. A cell with none has no height.
+        lower, upper = (np.nan_to_num(bound[rows], nan=limits[0]).repeat(2) for bound in panel.band)
         around = _outline(_borders(x).repeat(2)[1:-1], lower, upper, limits)
         name = f"{100 * panel.level:g}% band"
         traces.append(_area(name, *around, theme.translucent(theme.FILL, 0.3)))
     line = {"mode": "lines", "line": {"color": theme.translucent(theme.FILL, 0.75), "width": 1}}
-    traces.append(
-        {"name": "signal", "x": x, "y": fill, "hoverinfo": "skip", "showlegend": False, **line}
-    )
-    traces.append(_dots("reading", x[~gap], readings[~gap], color=theme.READING, size=size))
+    if panel.joined:
+        traces.append(
+            {"name": "signal", "x": x, "y": fill, "hoverinfo": "skip", "showlegend": False, **line}
+        )
+    sound = ~gap & ~suspect
+    traces.append(_dots("reading", x[sound], readings[sound], color=theme.READING, size=size))
+    for name, cells, values, symbol in (
+        ("suspect reading", suspect, readings, "circle"),
+        ("replaced reading", faulty, replaced, "x"),
+    ):
+        if cells.any():
+            look = {"color": theme.VERMILION, "symbol": symbol, "size": size + 2.5}
+            traces.append(_dots(name, x[cells], values[cells], **look))
     if hidden.any():
         ring = {"symbol": "circle-open", "size": size + 2.5, "line": {"width": 1.3}}
         traces.append(_dots("truth", x[hidden], truth[hidden], color=theme.TRUTH, **ring))
@@ -172,6 +194,7 @@ def _dots(name: str, x: Array, y: Array, **marker: object) -> Spec:
         "y": y,
         "mode": "markers",
         "marker": marker,
+        "unselected": {"marker": {"opacity": 1}},
         "hovertemplate": hover,
     }
 

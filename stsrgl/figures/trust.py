@@ -76,7 +76,8 @@ def fill_truth_figure(trust: Trust, unit: str = "") -> go.Figure:
     _add_diagonal(figure, ends)
     groups = [("Fills", theme.FILL, "circle", np.ones(len(cells), bool))]
     if trust.bounds:
-        barred = values.iloc[:_MOST_BARS].assign(pause=np.nan)
+        # An angle's interval that passes through north is no single bar.
+        barred = values[values["lower"] <= values["upper"]].iloc[:_MOST_BARS].assign(pause=np.nan)
         figure.add_scatter(
             x=barred["truth"].repeat(3),
             y=barred[["lower", "upper", "pause"]].to_numpy().ravel(),

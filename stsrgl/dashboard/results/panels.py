@@ -6,15 +6,15 @@ import pandas as pd
 import streamlit as st
 
 from stsrgl.dashboard.results import work
+from stsrgl.dashboard.results.series import sensor_field
 from stsrgl.dashboard.results.work import Checks
 from stsrgl.dashboard.text import plain
 from stsrgl.dashboard.widgets import chart
 from stsrgl.experiments.bootstrap import check_testable
 from stsrgl.experiments.trust import Trust
 from stsrgl.export import wording
-from stsrgl.export.tables import fill_counts
+from stsrgl.export.naming import named, named_checks
 from stsrgl.figures.checks import autocorrelation_figure, stability_figure
-from stsrgl.figures.graphs import sensor_labels
 from stsrgl.figures.summaries import period_figure
 from stsrgl.figures.trust import titled
 
@@ -25,7 +25,7 @@ _NO_FILLS = "This method learns graphs only, so it has no fills."
 
 def headline(checks: Checks) -> None:
     results = checks.results
-    fit, trust = results.run.fit, results.trust
+    trust = results.trust
     if "trust" not in checks.jobs:
         st.info(_NO_FILLS)
         return
@@ -38,11 +38,10 @@ def headline(checks: Checks) -> None:
         st.warning(plain(f"Not checked: {trust}"), icon=":material/warning:")
     else:
         work.follow(checks.jobs["trust"])
-    st.caption(plain(" ".join([fill_counts(fit, results.options.max_gap), *fit.notes])))
 
 
 def errors(checks: Checks) -> None:
-    trust = checks.results.trust
+    trust = named_checks(checks.results).trust
     if not isinstance(trust, Trust):
         st.caption("The charts appear here once the fills have been checked on hidden readings.")
         return
@@ -56,7 +55,7 @@ def errors(checks: Checks) -> None:
                 chart(figure, key=f"results.{title}")
     st.caption(wording.HOW_CHECKED)
     with st.expander("Error per sensor, as a table"):
-        _table(trust.by_sensor.reset_index())
+        show_table(trust.by_sensor.reset_index())
 
 
 def means(checks: Checks) -> None:
@@ -68,17 +67,11 @@ def means(checks: Checks) -> None:
         else:
             st.caption(_NO_FILLS)
         return
-    periods, sensors = wording.periods_in(summary), dataset.values.columns
-    labels = dict(zip(sensors, sensor_labels(sensors, dataset.nodes), strict=True))
+    periods = wording.periods_in(summary)
     left, right = st.columns(2)
-    # Kept while the means are worked out again, when these inputs are not drawn.
-    sensor = left.selectbox(
-        "Sensor",
-        list(labels),
-        format_func=labels.__getitem__,
-        key="results.sensor",
-        persist_state="session",
-    )
+    with left:
+        sensor = dataset.values.columns[sensor_field(results.run)]
+    # Kept while the means are worked out again, when this input is not drawn.
     kind = right.radio(
         "Period",
         list(periods),
@@ -99,11 +92,11 @@ def means(checks: Checks) -> None:
         else:
             st.info("To count the days over a limit, enter it in the sidebar.")
     st.caption(wording.how_summarized(summary, results.options.level))
-    _table(of_kind)
+    show_table(named(of_kind, dataset))
 
 
 def diagnostics(checks: Checks) -> None:
-    found = checks.results.diagnostics
+    found = named_checks(checks.results).diagnostics
     if found is None:
         work.follow(checks.jobs["diagnostics"])
         return
@@ -116,11 +109,12 @@ def diagnostics(checks: Checks) -> None:
     with right:
         st.markdown("**Suspicious readings**  \n" + plain(found.suspicious_verdict()))
         if found.suspicious is not None and not found.suspicious.empty:
-            _table(found.suspicious)
+            show_table(found.suspicious)
 
 
 def stability(checks: Checks) -> None:
-    run, found, job = checks.results.run, checks.results.stability, checks.jobs.get("stability")
+    run, job = checks.results.run, checks.jobs.get("stability")
+    found = named_checks(checks.results).stability
     check_testable(run.fit.method, len(run.fit.table))
     st.caption(wording.HOW_RESAMPLED)
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -144,10 +138,10 @@ def stability(checks: Checks) -> None:
             st.markdown(f"**{name.capitalize()}**")
             order = ["stability", "weight"]
             shown = links.sort_values(order, key=abs, ascending=False)
-            _table(shown.drop(columns="partial_correlation", errors="ignore"))
+            show_table(shown.drop(columns="partial_correlation", errors="ignore"))
 
 
-def _table(table: pd.DataFrame) -> None:
+def show_table(table: pd.DataFrame) -> None:
     shown = wording.readable(table.head(_MOST_ROWS))
     formats = {
         name: st.column_config.NumberColumn(format="percent" if share else "%.12g")

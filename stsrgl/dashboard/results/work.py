@@ -22,6 +22,7 @@ from stsrgl.storage import SavedRun
 
 _TASKS = {
     "fit": "Fitting the whole table",
+    "band": "Working out the intervals",
     "trust": "Refitting without some readings, to check the fills on them",
     "diagnostics": "Checking the model",
     "means": "Working out the means",
@@ -56,6 +57,7 @@ def fitted_run() -> SavedRun | None:
 
 def start_checks(run: SavedRun, options: ExportOptions) -> Checks:
     fit, started = run.fit, {}
+    start_band(run, options.level)  # ahead of the checks, since the first tab draws it
     if "signal" in fit.method.outputs:
         # One refit serves all the usual levels. A saved run may bring another.
         level = ExportOptions().level if options.level in LEVELS else options.level
@@ -78,6 +80,12 @@ def start_checks(run: SavedRun, options: ExportOptions) -> Checks:
         # A stopped bootstrap still stands for the refits that it made.
         done["stability"] = None if resampling.active else resampling.latest
     return Checks(Results(run, origin(), options, **done), started)
+
+
+def start_band(run: SavedRun, level: float) -> jobs.Job | None:
+    if not run.fit.method.posterior:
+        return None
+    return _start("band", lambda: in_one_go(run.fit.interval, level), level)
 
 
 def start_bootstrap(run: SavedRun, refits: int) -> None:
