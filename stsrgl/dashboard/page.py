@@ -23,6 +23,7 @@ PAGES = {
     "graph_learning": "Graph learning",
     "learn": "Learn",
 }
+_WHAT_IT_IS = "**STSRGL** fills the gaps in sensor readings, and learns how the sensors are linked."
 _STYLE = f"<style>{Path(__file__).with_name('page.css').read_text(encoding='utf-8')}</style>"
 
 
@@ -49,6 +50,7 @@ def page(
         navigation()
         st.rerun()
     st.html(_STYLE)
+    _introduce()
     if heading:
         st.title(title, anchor=False)
     if intro:
@@ -69,6 +71,13 @@ def name_data(dataset: Dataset, remark: str = "") -> None:
 def page_link(name: str, label: str) -> None:
     """A link to another page, by its file's stem."""
     st.page_link(_page(name), label=label)
+
+
+def _introduce() -> None:
+    """On every page, since a link can bring a newcomer to any. It sits beside the menu."""
+    with st.container(key="introduction", horizontal=True, vertical_alignment="center"):
+        st.markdown(_WHAT_IT_IS, width="stretch")
+        page_link("data", "Open your own file →")
 
 
 def _script(name: str) -> Path:

@@ -78,6 +78,8 @@ def _map(marks: pd.DataFrame, places: Places, chosen: int) -> go.Figure:
         at([chosen]) | _clickable(marks.loc[[chosen]], **ring),
     ]
     figure = theme.styled(**graphs.plane_layout(places), dragmode="pan")
+    # Otherwise each change of the chart's size zooms further out.
+    figure.update_xaxes(constrain="domain").update_yaxes(constrain="domain", constraintoward="top")
     return figure.add_traces([go.Scatter(trace) for trace in traces])
 
 
