@@ -26,6 +26,9 @@ from stsrgl.tables import check_size
 
 if TYPE_CHECKING:
     import networkx as nx
+    import plotly.graph_objects as go
+
+    from stsrgl.data.dataset import Dataset
 
 _LEVEL = Setting("level", 0.9, "Level", "Share of readings inside.", float, 0.01, 0.9999)
 _COUNT = Setting("count", 1, "Draws", "Number of plausible tables.", int, 1, 100_000)
@@ -63,6 +66,28 @@ class Fit:
         steps, sensors = self.on_grid.table.shape
         size = f"{counted(steps, 'step')} × {counted(sensors, 'sensor')}"
         return f"<Fit of {size} by {self.method.name!r}>"
+
+    def _repr_html_(self) -> str:
+        from stsrgl.figures.fit_card import fit_card
+
+        return fit_card(self)
+
+    def plot(
+        self, sensors: Any = None, dataset: Dataset | None = None, level: float = 0.9
+    ) -> go.Figure:
+        """Draw the graphs, and some sensors' series with their fills.
+
+        Args:
+            sensors: A column's name, or a list of them. None takes the three with the most gaps.
+            dataset: Adds the sensors' names, coordinates and unit.
+            level: That of the band around the fills.
+
+        Returns:
+            A Plotly figure, which a notebook shows. Elsewhere, call its `show` or `write_html`.
+        """
+        from stsrgl.figures.overview import overview_figure  # Plotly is slow to import
+
+        return overview_figure(self, sensors, dataset, level)
 
     @cached_property
     def table(self) -> pd.DataFrame:

@@ -25,7 +25,7 @@ from stsrgl.export.outputs import OUTPUTS
 from stsrgl.export.results import Origin, Results
 from stsrgl.export.snippet import reading_code
 from stsrgl.export.tables import extent, fill_counts
-from stsrgl.faults.finding import find_faults
+from stsrgl.faults.finding import stream_faults
 from stsrgl.methods.registry import find_method
 from stsrgl.parallel import workers
 from stsrgl.sensor_kinds import in_words
@@ -156,8 +156,8 @@ def _checked(
         with console.busy("Checking the model"):
             results = replace(results, diagnostics=diagnose(fit))
     if "suspects" in checks:
-        with console.busy("Looking for faulty sensors"):
-            results = replace(results, suspects=find_faults(fit.table))
+        suspects = console.finish("Looking for faulty sensors", stream_faults(fit.table))
+        results = replace(results, suspects=suspects)
     if "signal" not in fit.method.outputs:
         return results
     if "means" in checks:

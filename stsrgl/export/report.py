@@ -6,7 +6,6 @@ from typing import Any
 
 import jinja2
 import numpy as np
-import pandas as pd
 import plotly.graph_objects as go
 from plotly.io.json import to_json_plotly
 from plotly.offline import get_plotlyjs
@@ -19,11 +18,11 @@ from stsrgl.export.snippet import snippet
 from stsrgl.export.tables import extent, fill_counts, fillable, filled_table
 from stsrgl.fault_rows import spans_of
 from stsrgl.faults.finding import expected_readings
-from stsrgl.figures import checks, graphs, theme
+from stsrgl.figures import checks, theme
 from stsrgl.figures.faults import fault_figure, worst_first
 from stsrgl.figures.filled import Filled, most_filled
 from stsrgl.figures.gaps import gap_map_figure
-from stsrgl.figures.places import place
+from stsrgl.figures.overview import graph_figures
 from stsrgl.phrases import in_full
 from stsrgl.result import Fit
 from stsrgl.sensor_kinds import grouped
@@ -54,7 +53,7 @@ def report(results: Results) -> str:
         quantities=grouped(fit.quantities) if fit.method.scales_itself else None,
         examples=_examples(results),
         faults=_worst_faults(results),
-        graphs=_graph_figures(fit, dataset.nodes),
+        graphs=graph_figures(fit, dataset.nodes),
         checks=checks,
         settings=settings,
         snippet=_without_folders(snippet(results), results.origin.paths),
@@ -103,20 +102,6 @@ def _worst_faults(results: Results) -> list[tuple[str, str, go.Figure]]:
         title = " ".join(wording.fault_title(named(fault, dataset).iloc[0], unit))
         drawn.append((title, "Accepted and refilled." if accepted else "Left as read.", figure))
     return drawn
-
-
-def _graph_figures(fit: Fit, nodes: pd.DataFrame) -> dict[str, go.Figure]:
-    figures, places = {}, None
-    if fit.snapshot.laplacian is not None:
-        places = place(fit.laplacian, nodes)
-        figures["Which sensors move together"] = graphs.undirected_figure(
-            fit.laplacian, nodes, places=places
-        )
-    if fit.snapshot.transitions is not None:
-        figures["Which sensor leads which"] = graphs.directed_figure(
-            fit.transition, nodes, places=places
-        )
-    return figures
 
 
 def _template() -> jinja2.Template:

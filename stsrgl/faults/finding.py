@@ -1,5 +1,7 @@
 """Faults, and what the other sensors say, in a table's own labels and units."""
 
+from collections import deque
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -27,14 +29,20 @@ def find_faults(table: Any) -> pd.DataFrame:
         far too high it reads, and that of a drift is the same at its end. That of a stuck value
         is its mean distance from what the other sensors say.
     """
+    return deque(stream_faults(table), maxlen=1)[0]
+
+
+def stream_faults(table: Any) -> Iterator[float | pd.DataFrame]:
+    """Like `find_faults`, but yield the share that is done, and the faults last."""
     layout = Layout.of(table)
     grid, columns = layout.grid, Columns.of(layout.grid)
     if not columns.sensors:
-        return labelled(layout, [])
+        yield labelled(layout, [])
+        return
     network, linear = Network(columns.values, grid.index), np.ones(len(columns.values), bool)
     for sensor in columns.sensors:
         linear[sensor.parts] = sensor.quantity.kind != "angle"
-    found = search(network, linear)
+    found = yield from search(network, linear)
     suspect = np.zeros(columns.values.shape, bool)
     for cells, stretches in zip(suspect, found, strict=True):
         for each in stretches:
@@ -45,7 +53,7 @@ def find_faults(table: Any) -> pd.DataFrame:
         for row in _rows(sensor, found[sensor.parts[0]], network, suspect)
     ]
     rows.sort(key=lambda row: (row.first, str(grid.columns[row.column])))
-    return labelled(layout, rows)
+    yield labelled(layout, rows)
 
 
 def expected_readings(table: Any, faults: pd.DataFrame | None = None) -> pd.DataFrame:

@@ -4,6 +4,7 @@ A fault makes its neighbours look wrong too. So of the new suspects that overlap
 most to blame is kept, and the others are judged again without it.
 """
 
+from collections.abc import Generator
 from dataclasses import replace
 
 import numpy as np
@@ -20,17 +21,21 @@ _RELATED = 0.3  # the correlation from which two sensors can share an event
 _SAME_EVENT, _SAME_SIZE = 0.7, 0.4  # the overlap, and the ratio of the sizes
 
 
-def search(network: Network, linear: Array) -> list[list[Stretch]]:
-    """Each column's faults. Those that are not `linear`, as an angle is not, can only stick."""
+def search(network: Network, linear: Array) -> Generator[float, None, list[list[Stretch]]]:
+    """Yield the share that is done, and return each column's faults.
+
+    Columns that are not `linear`, as an angle is not, can only stick.
+    """
     columns, count = network.columns, len(network.columns)
     suspect = np.zeros(columns.shape, bool)
     peaks = np.array([_peaks(column) for column in columns])
     kept: list[list[Stretch]] = [[] for _ in columns]
     due = (~np.isnan(columns)).sum(axis=1) >= FEWEST_READINGS
     enough = due.copy()
-    for _ in range(_ROUNDS):
+    for turn in range(_ROUNDS):
         found = list(kept)
         for sensor in np.flatnonzero(due).tolist():
+            yield 1 - 0.5**turn * (1 - 0.5 * sensor / count)  # later rounds judge fewer columns
             correlations = network.correlations[sensor]
             signs = np.sign(correlations) * (np.abs(correlations) >= _RELATED)
             beside = peaks[network.neighbours[sensor]] * signs[:, None]

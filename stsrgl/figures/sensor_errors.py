@@ -23,11 +23,10 @@ def sensor_errors(trust: Trust | None, dataset: Dataset) -> tuple[Array, str]:
     sensors = dataset.values.columns.to_flat_index()
     if trust is None:
         return np.full(len(sensors), np.nan), ""
-    errors, units = trust.by_sensor["error"], set(dataset.measurands()["unit"])
-    if not trust.standardised and len(units) == 1:
-        return errors.reindex(sensors).to_numpy(), units.pop()
-    spreads = trust.cells.groupby("sensor", sort=False)["spread"].first()
-    return (errors / spreads).reindex(sensors).to_numpy(), "standard deviations"
+    errors = trust.by_sensor["error"]
+    if trust.standardised:
+        errors = errors / trust.cells.groupby("sensor", sort=False)["spread"].first()
+    return errors.reindex(sensors).to_numpy(), trust.pooled_unit(dataset.unit)
 
 
 def sensors_figure(

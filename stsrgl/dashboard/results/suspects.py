@@ -8,7 +8,7 @@ import pandas as pd
 from stsrgl.dashboard import jobs, state
 from stsrgl.dashboard.review import Verdicts
 from stsrgl.fault_rows import Span, fault_table, spans_of
-from stsrgl.faults.finding import expected_readings, find_faults
+from stsrgl.faults.finding import expected_readings, stream_faults
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ def start_search() -> jobs.Job:
 
 
 def _search(table: pd.DataFrame) -> Iterator[float | Suspects]:
-    yield 0.0
-    found = find_faults(table)
-    yield 0.9
+    for found in stream_faults(table):
+        if isinstance(found, float):
+            yield found
     yield Suspects(table, spans_of(table, found), expected_readings(table, found))
