@@ -77,7 +77,8 @@ def test_an_epa_download_is_filled_exported_and_opened_again(
     expect(page.get_by_text(VERDICT)).to_contain_text("less error than interpolation")
     source = page.get_by_test_id("stSidebar").get_by_role("combobox").first
     expect(source).to_have_value(f"Your file: {epa_download.name}")
-    expect(page.get_by_text("Do the intervals hold?")).to_be_visible()
+    expect(open_tab(page, "Error").get_by_text("Do the intervals hold?")).to_be_visible()
+    open_tab(page, "Series")
 
     for label, value in (("Limit", "15"), ("Longest gap to fill", "10")):
         page.get_by_role("textbox", name=label, exact=True).fill(value)
