@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.cluster.hierarchy import linkage, to_tree
-from scipy.spatial.distance import squareform
 
 from stsrgl.problem import Array
 
 _CORE_SHARE = 0.55
+_BLOCK = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,12 +27,10 @@ def overlapping_clusters(fill: Array, size: int) -> list[Cluster]:
     """Clusters of at most `size` sensors, whose cores hold each sensor once."""
     changes = np.diff(fill, axis=0)
     changes /= np.linalg.norm(changes, axis=0) + 1e-12
-    similarity = np.minimum(np.abs(changes.T @ changes), 1)
-    np.fill_diagonal(similarity, 0)
     largest_core = max(1, int(_CORE_SHARE * size))
 
     cores: list[list[int]] = [[]]
-    branches = [to_tree(linkage(np.sqrt(1 - squareform(similarity, checks=False)), "ward"))]
+    branches = [to_tree(linkage(_distances(changes), "ward"))]
     while branches:
         branch = branches.pop()
         if branch.count > largest_core:
@@ -45,9 +43,22 @@ def overlapping_clusters(fill: Array, size: int) -> list[Cluster]:
     clusters = []
     for core in cores:
         # Relative to each sensor's best partner, so that loners keep their few friends too.
-        rows = similarity[core]
+        rows = np.abs(changes[:, core].T @ changes)
+        rows[np.arange(len(core)), core] = 0
         closeness = (rows / (rows.max(axis=1, keepdims=True) + 1e-12)).max(axis=0)
         outsiders = np.setdiff1d(np.arange(len(closeness)), core)
         halo = outsiders[np.argsort(-closeness[outsiders], kind="stable")[: size - len(core)]]
         clusters.append(Cluster(np.concatenate([core, halo]), len(core)))
     return clusters
+
+
+def _distances(changes: Array) -> Array:
+    """Each pair's, in SciPy's condensed order, with no n × n array on the way."""
+    n, done = changes.shape[1], 0
+    distances = np.empty(n * (n - 1) // 2)
+    for first in range(0, n, _BLOCK):
+        similarity = np.abs(changes[:, first : first + _BLOCK].T @ changes[:, first:])
+        later = similarity[~np.tri(*similarity.shape, dtype=bool)]
+        distances[done : done + len(later)] = np.sqrt(1 - np.minimum(later, 1))
+        done += len(later)
+    return distances

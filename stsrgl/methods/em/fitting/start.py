@@ -11,6 +11,7 @@ import numpy as np
 from stsrgl.gap_runs import nearest_known_rows
 from stsrgl.problem import Array
 
+_MOST_SENSORS = 2500
 _SHARPNESS = 2.0  # how strongly the closest sensors are preferred
 _USUAL_MEMORY, _USUAL_PAIRS = 0.9, 5  # per step, and how many pairs of readings that is worth
 _POOLED_PAIRS, _POOLED_READINGS = 30, 5  # the weight of the network's memory and spread
@@ -62,7 +63,9 @@ class FirstGuess:
 
 
 def first_fill(readings: Array) -> Array:
-    return FirstGuess.of(readings).fill
+    """In blocks of sensors, since the guess weighs every pair of them."""
+    blocks = np.array_split(readings, -(-readings.shape[1] // _MOST_SENSORS) or 1, axis=1)
+    return np.hstack([FirstGuess.of(block).fill for block in blocks])
 
 
 def adjacent_pairs(observed: Array) -> Array:
