@@ -17,7 +17,9 @@ from stsrgl.solvers.algebra import inverse_and_logdet
 _LASSO_STEPS, _LASSO_WORK = (6, 30), 2e9  # steps, within that many multiplications if possible
 _RIDGES, _HAZE_SAMPLE = (1e-3, 3.0), 100_000
 _LEAST_SEEN = 0.5
-_MOST_NOISE = 1.25  # times the model's
+# The most noise is this multiple of the model's, and at least this share of each sensor's
+# innovation given the others, since a smaller estimate is no more than the race's whim.
+_MOST_NOISE, _POSSIBLE_NOISE = 1.25, 0.3
 _TINY = 1e-6
 
 
@@ -26,11 +28,12 @@ class Effects:
     """Each is (n, lags · n).
 
     Noise in a reading makes its neighbours' past seem to matter, and the noise's size is never
-    well known. So a weight lies somewhere between what no noise and the model's noise imply.
+    well known. So a weight lies somewhere between what no noise and the most noise imply.
     """
 
     noiseless: Array
-    weight: Array
+    weight: Array  # at the model's noise
+    noisiest: Array
     error: Array
 
     @property
@@ -44,8 +47,7 @@ class Effects:
 
     @property
     def _ends(self) -> tuple[Array, Array]:
-        noisy = self.noiseless + _MOST_NOISE * (self.weight - self.noiseless)
-        return np.minimum(self.noiseless, noisy), np.maximum(self.noiseless, noisy)
+        return np.minimum(self.noiseless, self.noisiest), np.maximum(self.noiseless, self.noisiest)
 
 
 class ArrowRegression:
@@ -60,10 +62,11 @@ class ArrowRegression:
         self._sparse, self._dual = start / self._unit, np.zeros_like(start)
         self._steps = int(np.clip(_LASSO_WORK / n / width**2, *_LASSO_STEPS))
 
-        noise = np.tile(table.noise, table.lags)
+        most = np.maximum(_MOST_NOISE * table.noise, _POSSIBLE_NOISE / precision.diagonal())
+        noises = np.tile([table.noise, most], table.lags)
         # A short table's moment is singular, where the true one holds at least the noise.
-        floor = noise * min(width / table.steps, 1)
-        self._noise_bias = table.transition * noise @ inverse_and_logdet(past + np.diag(floor))[0]
+        inverse = inverse_and_logdet(past + np.diag(noises[1] * min(width / table.steps, 1)))[0]
+        self._noise_bias, self._most_bias = (table.transition * each @ inverse for each in noises)
 
     def effects(self, prices: Array) -> Effects:
         """Refine the lasso at these prices, in standard errors, and undo its shrinkage."""
@@ -82,7 +85,8 @@ class ArrowRegression:
             np.clip(weight - (1 - seen) * echoed, *np.sort([0 * weight, weight], axis=0)) / seen
         )
         variance = np.maximum(1 / reach - 1, _TINY) / ridge * table.arrow_inflation / table.seen
-        return Effects(weight, weight + self._noise_bias, np.sqrt(variance) * self._unit)
+        error = np.sqrt(variance) * self._unit
+        return Effects(weight, weight + self._noise_bias, weight + self._most_bias, error)
 
 
 def _haze_ridge(left: Array, values: Array) -> float:

@@ -23,7 +23,7 @@ _MOST_ROUNDS, _SETTLED = 8, 0.03
 _STEADY = 0.8  # of the variance that the total of unrelated sensors would have
 _FEWEST_SENSORS = 5
 _MOST_NOISE = 0.8  # of a sensor's variance given the others
-_REFITS, _SCALE_STEPS = 4, 10
+_REFITS, _SCALE_STEPS = 3, 10
 
 
 @dataclass(frozen=True, eq=False)
