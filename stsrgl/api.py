@@ -11,6 +11,7 @@ import pandas as pd
 from stsrgl.errors import InputError
 from stsrgl.faults.accepting import Accepted, accept
 from stsrgl.intake.layout import Layout
+from stsrgl.known_links import PLACES, places_in
 from stsrgl.methods.registry import DEFAULT_METHOD, find_method
 from stsrgl.problem import Array, Method, Problem, Scaling
 from stsrgl.quantity import QUANTITIES, UNITS, Quantity, note, noted, wish_text
@@ -26,6 +27,7 @@ def fit(
     settings: Settings | None = None,
     graph: Any = None,
     quantities: Mapping[Any, Any] | None = None,
+    coordinates: pd.DataFrame | None = None,
     faults: pd.DataFrame | None = None,
     **changes: Any,
 ) -> Fit:
@@ -41,7 +43,9 @@ def fit(
         quantities: What some sensors measure, in place of what would be inferred: by sensor, a
             name such as "angle", "meter" or "percent", or bounds such as (0, 14).
         faults: Rows of `find_faults` to accept. Their readings are refilled as if they were gaps.
-        **changes: Single settings, such as `lags=2`.
+        coordinates: A row per sensor, with latitude and longitude or x and y, for `max_distance`.
+            A table from `read` brings its own.
+        **changes: Single settings, such as `lags=2` or `forbid=["A -> B"]`.
 
     Returns:
         The finished fit, whose tables have the rows and columns of `table`.
@@ -55,6 +59,7 @@ def fit(
         settings=settings,
         graph=graph,
         quantities=quantities,
+        coordinates=coordinates,
         faults=faults,
         **changes,
     )
@@ -68,6 +73,7 @@ def stream(
     settings: Settings | None = None,
     graph: Any = None,
     quantities: Mapping[Any, Any] | None = None,
+    coordinates: pd.DataFrame | None = None,
     faults: pd.DataFrame | None = None,
     start: Fit | None = None,
     **changes: Any,
@@ -75,8 +81,8 @@ def stream(
     """Like `fit`, but yield a Fit after every iteration. Stop iterating to cancel.
 
     Args:
-        table, method, settings, graph, quantities, faults, **changes: As for `fit`, and
-            checked at the call.
+        table, method, settings, graph, quantities, coordinates, faults, **changes: As for `fit`,
+            and checked at the call.
         start: An earlier fit of the same table, for a quick preview from its solution.
 
     Returns:
@@ -87,6 +93,7 @@ def stream(
     layout, accepted = accept(Layout.of(table), faults)
     checked = layout.grid
     _describe(layout, table, quantities, chosen)
+    _locate(layout, table, coordinates)
     scaling = Scaling.of(checked, settings.standardize, chosen.scales_itself)
     if np.isnan(scaling.center).all():
         raise InputError("The table has no readings: every cell is empty.")
@@ -164,6 +171,19 @@ def _describe(
     for table in (layout.table, layout.grid):
         note(table, UNITS, noted(given, UNITS))
         note(table, QUANTITIES, noted(given, QUANTITIES) | wishes)
+
+
+def _locate(layout: Layout, given: Any, coordinates: Any) -> None:
+    places: Mapping[Any, Any] = noted(given, PLACES)
+    if coordinates is not None:
+        places = places_in(coordinates) if isinstance(coordinates, pd.DataFrame) else {}
+        if not set(map(str, places)) & set(map(str, layout.grid.columns)):
+            raise InputError(
+                "coordinates must be a DataFrame with the sensors as its index, and the columns "
+                "latitude and longitude, or x and y."
+            )
+    for table in (layout.table, layout.grid):
+        note(table, PLACES, places)
 
 
 def _can_start_from(start: Fit, method: Method, table: pd.DataFrame, scaling: Scaling) -> bool:

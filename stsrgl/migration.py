@@ -25,6 +25,7 @@ def from_version_1(manifest: dict[str, Any], arrays: dict[str, Array]) -> None:
         "layout_notes": [],
         "quantities": [],
         "units": {},
+        "places": {},
         "given_quantities": {},
     }
     if manifest["settings"]["method"] != "em":

@@ -24,6 +24,7 @@ from stsrgl.faults.accepting import NONE_ACCEPTED, Accepted
 from stsrgl.files import atomic_write
 from stsrgl.intake.layout import Layout
 from stsrgl.json_codec import decode_index, decode_label, encode_index, encode_label
+from stsrgl.known_links import PLACES
 from stsrgl.methods.registry import find_method
 from stsrgl.migration import from_version_1
 from stsrgl.problem import Array, Scaling, Snapshot
@@ -151,6 +152,7 @@ def write_run(run: SavedRun, file: IO[bytes]) -> None:
             for each in snapshot.quantities
         ],
         "units": noted(layout.grid, UNITS),
+        "places": noted(layout.grid, PLACES),
         "given_quantities": noted(layout.grid, QUANTITIES),
         "trace": [{key: encode_label(value) for key, value in row.items()} for row in fit.trace],
     }
@@ -270,6 +272,7 @@ def _layout(manifest: dict[str, Any], arrays: dict[str, Array]) -> Layout:
         layout.at_rows(grid.to_numpy())  # fails where the rows and columns do not fit
     for each in (layout.table, layout.grid):
         note(each, UNITS, manifest["units"])
+        note(each, PLACES, manifest["places"])
         note(each, QUANTITIES, manifest["given_quantities"])
     return replace(layout, notes=tuple(map(str, notes)))
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from stsrgl.data.measured import note_measured
 from stsrgl.errors import InputError
+from stsrgl.known_links import PLACES, places_in
 from stsrgl.quantity import QUANTITIES, note, noted
 
 
@@ -41,6 +42,7 @@ class Dataset:
         names = set(map(str, values.columns))
         note(values, QUANTITIES, {name: wish for name, wish in quantities.items() if name in names})
         return replace(self, values=values)
+        note(self.values, PLACES, places_in(self.nodes))
 
     def measurands(self) -> pd.DataFrame:
         """The site, variable and unit of each column, with "" for what is not known."""

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
+from stsrgl.candidates import Candidates
 from stsrgl.errors import InputError
+from stsrgl.known_links import KnownLinks, check_names
 from stsrgl.methods.bsum import PAPER
 from stsrgl.methods.em.clusters import StitchedPosterior, fit_clusters
 from stsrgl.methods.em.model import FittedModel
@@ -19,9 +19,13 @@ from stsrgl.problem import Method, ModelCodec, Posterior, Problem, Snapshot
 
 
 def _run(problem: Problem, settings: EmSettings) -> Iterator[Snapshot]:
+    names = [str(sensor) for sensor in problem.sensors]
+    known = KnownLinks.of(names, problem.places, *settings.known_links)
+    check_names([*known.forbidden, *known.required], [*names, *problem.skipped])
+    problem = replace(problem, known=known)
     columns, fitted = Columns.learned(problem, settings.floor), replace(problem, was_fitted=True)
     for snapshot in _run_on_columns(columns.for_model(fitted), settings):
-        snapshot = columns.snapshot_of_sensors(snapshot)
+        snapshot = columns.snapshot_of_sensors(snapshot, known)
         if snapshot.model:
             snapshot = replace(snapshot, model=replace(snapshot.model, sensors=columns.facts))
             if columns.derived:
@@ -32,8 +36,8 @@ def _run(problem: Problem, settings: EmSettings) -> Iterator[Snapshot]:
 def _run_on_columns(problem: Problem, settings: EmSettings) -> Iterator[Snapshot]:
     sensors = problem.readings.shape[1]
     if not sensors:
-        square = np.zeros((0, 0))  # every column is constant or empty, so the table fills itself
-        nothing = Snapshot(1, problem.readings, square, square[None], model=FittedModel(()))
+        # Every column is constant or empty, so the table fills itself.
+        nothing = Snapshot(1, problem.readings, links=Candidates.none(), model=FittedModel(()))
         yield replace(nothing, progress=1.0, converged=True)
         return
     pipeline, notes = Pipeline(problem), []

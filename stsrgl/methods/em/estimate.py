@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from stsrgl.known_links import NO_RULES, LinkRules
 from stsrgl.methods.em.clock import Clock
 from stsrgl.methods.em.curve import Curve
 from stsrgl.methods.em.fitting.loop import State, inferred, iterate, settled, system_of
@@ -47,7 +48,11 @@ class Estimate:
 
 
 def rounds(
-    readings: Array, clock: Clock, settings: EmSettings, start: Estimate | None = None
+    readings: Array,
+    clock: Clock,
+    settings: EmSettings,
+    start: Estimate | None = None,
+    rules: LinkRules = NO_RULES,
 ) -> Iterator[Estimate]:
     """Rounds of EM, for ever. `start` is an estimate for these readings at any settings."""
     if start and _shaping(start.settings) == _shaping(settings):
@@ -58,7 +63,8 @@ def rounds(
         table = observations(curve.forward(readings), clock, settings)
         fill = curve.forward(start.fill()) if start else table.first_guess.fill
     state = start.state if start else None
-    states = iterate(table, settings.regularisation, settings.noise_model, fill, state)
+    regularisation = replace(settings.regularisation, rules=rules)
+    states = iterate(table, regularisation, settings.noise_model, fill, state)
     return (Estimate(settings, curve, table, state) for state in states)
 
 

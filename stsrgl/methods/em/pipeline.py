@@ -62,7 +62,7 @@ class Pipeline:
         if not settings.undecided:
             return settings
         shown, before = Snapshot(), None
-        for standing in choose(CrossFit(self.readings, self.clock), settings):
+        for standing in choose(CrossFit(self.readings, self.clock), settings, self._known):
             if standing.estimate and standing.estimate is not before:
                 shown = replace(
                     self._snapshot(standing.estimate), changes=_changes(standing.estimate, before)
@@ -79,7 +79,9 @@ class Pipeline:
 
     def fit(self, settings: EmSettings) -> Iterator[Snapshot]:
         before, share = None, _EM_SHARE if settings.correction or self._piled.any() else 1.0
-        estimates = rounds(self.readings, self.clock, settings, self._resumed())
+        estimates = rounds(
+            self.readings, self.clock, settings, self._resumed(settings), self._rules
+        )
         for done, estimate in enumerate(estimates, start=1):
             changes = _changes(estimate, before)
             converged = done >= _FEWEST_ROUNDS and max(changes.values()) < settings.tol
@@ -165,9 +167,9 @@ class Pipeline:
             except StopIteration as end:
                 return end.value
 
-    def _resumed(self) -> Estimate | None:
+    def _resumed(self, settings: EmSettings) -> Estimate | None:
         start: Any = self.problem.start
-        if self._earlier is None:
+        if self._earlier is None or start.settings.known_links != settings.known_links:
             return None
         curve = self.scale.curve
         table = observations(curve.forward(self.readings), self.clock, start.settings)

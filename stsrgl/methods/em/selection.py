@@ -10,6 +10,7 @@ from itertools import islice
 
 import numpy as np
 
+from stsrgl.known_links import NO_RULES, KnownLinks
 from stsrgl.methods.em.calibration import calibrated
 from stsrgl.methods.em.correction.features import Surroundings
 from stsrgl.methods.em.correction.learning import pays
@@ -98,7 +99,9 @@ class Standing:
     estimate: Estimate | None
 
 
-def choose(whole: CrossFit, given: EmSettings) -> Iterator[Standing]:
+def choose(
+    whole: CrossFit, given: EmSettings, known: KnownLinks | None = None
+) -> Iterator[Standing]:
     """Yield the standing as the race goes on; the last has every setting decided."""
     related = whole.of_related_sensors()
     guesses = {**FIRST_GUESS, **evident_terms(related.readings, whole.clock)}
@@ -106,17 +109,19 @@ def choose(whole: CrossFit, given: EmSettings) -> Iterator[Standing]:
         guesses["power"] = 0.5
     sample = related.of_few_windows()
     fold = next(sample.folds())
+    has_all_sensors = sample.readings.shape[1] == whole.readings.shape[1]
+    rules = known.rules() if known and has_all_sensors else NO_RULES
 
     def changed(settings: EmSettings, change: Mapping[str, Value]) -> EmSettings:
         return settings.replace(**{k: v for k, v in change.items() if k in given.undecided})
 
     def advanced(start: Estimate, settings: EmSettings) -> Estimate:
-        return after(_TRIAL_ROUNDS, rounds(fold.visible, sample.clock, settings, start))
+        return after(_TRIAL_ROUNDS, rounds(fold.visible, sample.clock, settings, start, rules))
 
     def standing(settings: EmSettings, progress: float) -> Standing:
         return Standing(settings, progress, leader if sample is whole else None)
 
-    opening = rounds(fold.visible, sample.clock, changed(given, guesses))
+    opening = rounds(fold.visible, sample.clock, changed(given, guesses), rules=rules)
     for leader in islice(opening, _OPENING_ROUNDS):
         yield standing(leader.settings, 0.0)
     for number, heat in enumerate(HEATS if fold.is_large_enough else ()):

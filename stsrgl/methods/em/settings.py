@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from stsrgl.known_links import check_links, links_text
 from stsrgl.methods.em.fitting.graph_step import Regularisation
 from stsrgl.methods.em.fitting.loop import NoiseModel
 from stsrgl.methods.iterative import MAX_SENSORS_IN_ONE_MODEL, iteration_limit, tolerance
@@ -145,6 +146,24 @@ class EmSettings(Settings):
         span=(0.0, 4.0),
         advanced=True,
     )
+    forbid: str = setting(
+        "",
+        "Forbidden links",
+        "Edges and arrows that cannot exist, such as: A -- B; C -> D; * -> E.",
+        advanced=True,
+    )
+    require: str = setting(
+        "", "Required links", "Edges and arrows that do exist: A -- B; C -> D.", advanced=True
+    )
+    max_distance: float = setting(
+        0.0,
+        "Longest link",
+        "Sensors further apart are not linked. In km, or in the units of x and y; 0 is no limit.",
+        low=0,
+        high=1e12,
+        span=(0.0, 2000.0),
+        advanced=True,
+    )
     max_iter: int = iteration_limit(30)
     tol: float = tolerance(0.08)
     cluster_size: int = setting(
@@ -156,6 +175,16 @@ class EmSettings(Settings):
         log=True,
         advanced=True,
     )
+
+    def __post_init__(self) -> None:
+        for name in ("forbid", "require"):
+            object.__setattr__(self, name, links_text(getattr(self, name)))
+        super().__post_init__()
+        check_links(self.forbid, self.require)
+
+    @property
+    def known_links(self) -> tuple[str, str, float]:
+        return self.forbid, self.require, self.max_distance
 
     @property
     def undecided(self) -> list[str]:

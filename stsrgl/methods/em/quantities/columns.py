@@ -11,6 +11,7 @@ import pandas as pd
 from propcache.api import cached_property
 
 from stsrgl.candidates import EDGE_COLUMNS, Candidates
+from stsrgl.known_links import KnownLinks
 from stsrgl.methods.em.quantities.codes import set_aside
 from stsrgl.methods.em.quantities.followers import Follower, followers_of
 from stsrgl.methods.em.quantities.inference import inferred_quantities, overruled, quantity_of
@@ -166,7 +167,7 @@ class Columns:
             table[..., sensor] = np.where(larger, values[..., at], table[..., sensor])
         return table
 
-    def snapshot_of_sensors(self, snapshot: Snapshot) -> Snapshot:
+    def snapshot_of_sensors(self, snapshot: Snapshot, known: KnownLinks) -> Snapshot:
         """A snapshot over the model's columns, as one over the sensors."""
         signal = None if snapshot.signal is None else self.to_sensors(snapshot.signal)
         snapshot = replace(snapshot, signal=signal, quantities=self.quantities, aside=self.aside)
@@ -180,7 +181,9 @@ class Columns:
             if each.is_copy
         }
         rows = [
-            (*pair, side * heaviest, side * _COPY_CORRELATION, 1.0) for pair, side in sides.items()
+            (*pair, side * heaviest, side * _COPY_CORRELATION, 1.0)
+            for pair, side in sides.items()
+            if not known.among(np.array(pair)).rules().edges.forbidden.any()
         ]
         if rows:
             copies = replace(Candidates.none(), edges=pd.DataFrame(rows, columns=EDGE_COLUMNS))
