@@ -14,6 +14,8 @@ from stsrgl.problem import Array
 
 _SIZES = 2.0 ** np.array([-2.5, -2, -1.5, -1, -0.5, 0, 0.5, 1, 1.75, 2.5, 3.25])
 _SHORTEST, _FEWEST_READINGS = 4, 32
+_AMPLE_READINGS = 120  # fewer show too little of what is natural, and a regression overfits them
+_LONG = 1 / 7  # of the readings
 _TAIL = 4  # the degrees of freedom of an error
 _LEAST_GAIN, _SUSPECT_GAIN = 3.0, 7.0  # nats, to be weighed at all and to be kept out of references
 _FEWEST_TRIES, _STEPS_PER_TRY = 6, 1000
@@ -74,16 +76,20 @@ class _Jumps:
         return sized[gains.argmax()]
 
 
-def offsets(readings: Array, errors: Array, scale: Array) -> list[Stretch]:
-    """All are (m,), without the gaps. `scale` is each error's standard deviation."""
+def offsets(readings: Array, errors: Array, scale: Array, trusted: Array) -> list[Stretch]:
+    """All are (m,), without the gaps. `scale` is each error's standard deviation.
+
+    `trusted` is False in the suspects of an earlier search, which would pass for a long memory.
+    """
     if len(errors) < _FEWEST_READINGS:
         return []
     jumps = _Jumps(errors, scale)
     # An offset leaves the changes as they were, so they show how noisy its own stretch is.
     unrest = uniform_filter1d(np.abs(jumps.sizes[:-1] / scale).clip(0, 6), 21)
     scale = scale * np.sqrt(0.3 + 0.7 * unrest / (quantile(unrest, 0.5) + 1e-3))
-    memory = _memory(errors / scale)
-    candidates = _scan(errors, scale, jumps, memory)
+    memory = _memory((errors / scale)[trusted if trusted.mean() > 0.3 else slice(None)])
+    alone = (readings - errors).std() < INFORMATIVE  # with no witness, any level may be real
+    candidates = _scan(errors, scale, jumps, memory * (3 if alone else 1))
     if not candidates:
         return []
     found: list[Stretch] = []
@@ -107,11 +113,13 @@ def offsets(readings: Array, errors: Array, scale: Array) -> list[Stretch]:
         # The scan had about `memory` places to choose the largest jump from, at either end.
         edges -= each.edges(len(errors)).sum() * np.log(memory)
         odds = _odds(each, readings, errors, scale, others, edges, rival)
-        if (readings - errors).std() < INFORMATIVE:  # with no witness, any level may be real
+        odds -= 0.35 * np.log(memory) + 3 * np.log(max(_AMPLE_READINGS / len(errors), 1))
+        if alone:
             odds = min(odds, edges - _LEAST_GAIN)
         size, kind = float(sized.offset[-1]), "drift" if each.is_drift else "step"
-        lasting = len(each.offset) >= 2 * _SHORTEST
-        if odds > 0 or (lasting and weight >= _SUSPECT_GAIN):
+        # The longest fault distorts every statistic, so it is judged again once it is set aside.
+        dominant = each is candidates[0] and len(each.offset) > _LONG * len(errors)
+        if odds > 0 or dominant or (len(each.offset) >= 2 * _SHORTEST and weight >= _SUSPECT_GAIN):
             # Twins contradict each other equally. The one whose own readings moved is to blame.
             moved = np.clip(_move(readings, each) / abs(each.offset.mean()), -1, 1)
             blame = 6 * np.log(each.gain) + own.at_ends(sized) + 3 * moved
@@ -140,6 +148,7 @@ def _scan(errors: Array, scale: Array, jumps: _Jumps, memory: float) -> list[_Ca
     total = np.zeros((len(sizes), len(errors) + 1))
     np.cumsum(inside, axis=1, out=total[:, 1:])
     opening, closing = jumps.gain(sizes) - total, jumps.gain(-sizes) + total
+    opening[:, 0], closing[:, -1] = 0, total[:, -1]  # no jump is due at the table's ends
 
     def likeliest(start: int, end: int) -> tuple[float, int, int, int, int]:
         """The gain and the ends of the best stretch in a range of rows, and that range."""
@@ -222,15 +231,16 @@ def _odds(
     size = abs(np.average(errors[rows], weights=scale[rows] ** -2))
     low, high = (quantile(readings[others], share) for share in (0.005, 0.995))
     unheard_of = np.mean((readings[rows] < low) | (readings[rows] > high))
+    seasonal = 2.0 if candidate.stop == len(errors) else 5.0  # a new calibration lasts
     return float(
-        3.5
+        4.5
         + np.log1p(level**2 / 4)
         + 2.3 * np.sign(edges) * np.log1p(abs(edges) / 3)
         + 0.9 * (candidate.edges(len(errors)).sum() < 2)
         + 1.8 * np.log(np.clip(size, 0.05, 1))
         + 1.3 * np.sqrt(unheard_of)
         - 1.9 * np.log(np.clip(len(errors) / length, 8, 150))  # short departures are many
-        - 5.0 * np.log(max(7 * length / len(errors), 1))  # and a very long one may be a season
+        - seasonal * np.log(max(length / len(errors) / _LONG, 1))  # and a long one may be a season
         - 0.6 * np.log(min(rival, 30))
         - 0.6 * _unlikeness(readings, candidate.first, candidate.stop)
         - 1.5 * max(_move(readings - errors, candidate) - 0.7, 0)  # an event that others feel less

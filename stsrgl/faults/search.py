@@ -18,7 +18,7 @@ from stsrgl.problem import Array
 
 _ROUNDS = 4
 _RELATED = 0.3  # the correlation from which two sensors can share an event
-_SAME_EVENT, _SAME_SIZE = 0.7, 0.4  # the overlap, and the ratio of the sizes
+_SAME_EVENT, _SAME_SIZE = 0.85, 0.4  # the overlap, and the ratio of the sizes
 
 
 def search(network: Network, linear: Array) -> Generator[float, None, list[list[Stretch]]]:
@@ -40,7 +40,9 @@ def search(network: Network, linear: Array) -> Generator[float, None, list[list[
             signs = np.sign(correlations) * (np.abs(correlations) >= _RELATED)
             beside = peaks[network.neighbours[sensor]] * signs[:, None]
             reference = network.reference(sensor, suspect)
-            found[sensor] = _suspects(columns[sensor], reference, beside, linear[sensor])
+            found[sensor] = _suspects(
+                columns[sensor], reference, beside, linear[sensor], ~suspect[sensor]
+            )
         kept = [_to_blame(network, sensor, found, kept) for sensor in range(count)]
         changed = np.zeros(count, bool)
         for sensor in np.flatnonzero(due):
@@ -71,13 +73,15 @@ def _peaks(column: Array) -> Array:
     return sizes
 
 
-def _suspects(column: Array, reference: Reference, beside: Array, linear: bool) -> list[Stretch]:
+def _suspects(
+    column: Array, reference: Reference, beside: Array, linear: bool, trusted: Array
+) -> list[Stretch]:
     """Each test sees the readings that the tests before it have left."""
     errors, left = column - reference.values, ~np.isnan(column)
     tests = [
         lambda rows: stuck_runs(column[rows], reference.values[rows], reference.scale[rows]),
         lambda rows: spikes(column[rows], errors[rows], beside[:, rows]),
-        lambda rows: offsets(column[rows], errors[rows], reference.scale[rows]),
+        lambda rows: offsets(column[rows], errors[rows], reference.scale[rows], trusted[rows]),
     ]
     found: list[Stretch] = []
     for test in tests if linear else tests[:1]:

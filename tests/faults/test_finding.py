@@ -35,7 +35,9 @@ def test_each_kind_is_found_with_its_place_and_size(network, faulty):
 
 
 @pytest.mark.parametrize("memory", [0, 0.8, 0.98])
-@pytest.mark.parametrize(("steps", "sensors", "own"), [(300, 30, 0.3), (1500, 4, 1), (600, 1, 0)])
+@pytest.mark.parametrize(
+    ("steps", "sensors", "own"), [(60, 4, 0.5), (300, 30, 0.3), (1500, 4, 1), (600, 1, 0)]
+)
 def test_sound_sensors_have_no_faults(steps, sensors, own, memory):
     assert places(weather(steps, sensors, own=own, memory=memory)) == []
 
