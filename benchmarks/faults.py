@@ -88,7 +88,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="A folder of folders, each with values.csv.")
     parser.add_argument("--only", nargs="+", metavar="NAME")
-    parser.add_argument("--seeds", nargs=2, type=int, default=(10, 12))
+    parser.add_argument("--seeds", nargs=2, type=int, default=(20, 22))
     parser.add_argument("--detectors", nargs="+", choices=DETECTORS, default=list(DETECTORS))
     arguments = parser.parse_args()
     for detector in arguments.detectors:
