@@ -45,7 +45,7 @@ def search(network: Network, linear: Array) -> Generator[float, None, list[list[
             )
         kept = [_to_blame(network, sensor, found, kept) for sensor in range(count)]
         changed = np.zeros(count, bool)
-        for sensor in np.flatnonzero(due):
+        for sensor in np.flatnonzero(due).tolist():
             cells = np.zeros(columns.shape[1], bool)
             for each in kept[sensor]:
                 cells[each.first : each.last + 1] = True

@@ -42,14 +42,15 @@ class Filled:
         unit = self.dataset.measurands()["unit"].get(sensors[0], "")
         kinds = fit.quantities["kind"] if fit.method.scales_itself else {}
         return Series(
-            f"{label}, {unit}" if unit else label,
+            f"{label}, {unit}" if unit and f"({unit})" not in label else label,
             readings,
             readings,
             np.where(left_empty, np.nan, filled),
             band,
             level=self.level,
             replaced=replaced,
-            suspect=cells_of((len(readings), 1), own)[:, 0],
+            suspect=cells_of((len(readings), 1), own)[:, 0]
+            | fit.set_aside.iloc[:, column].to_numpy(),
             joined=kinds.get(sensors[0]) != "angle",
         )
 

@@ -160,3 +160,18 @@ def test_faults_are_reviewed_refilled_exported_and_reopened(
     restored = pd.read_csv(download(later, "Filled table (.csv)", tmp_path), index_col="time")
     np.testing.assert_array_equal(restored["S2"], readings["S2"])
     assert restored["S1"].iloc[STUCK].nunique() > 10
+
+
+@pytest.mark.parametrize("width", [1366, 1200])
+def test_a_newcomer_is_told_what_this_is_beside_the_menu(server, new_page, width):
+    page = new_page(viewport={"width": width, "height": 768})
+    page.goto(f"{server}/?rows=0-40&method=bsum&max_iter=3")
+    sentence = page.get_by_text("STSRGL fills the gaps in sensor readings")
+    link = page.get_by_role("link", name="Open your own file")
+    expect(page.get_by_text("144 sensors × 40 steps")).to_be_visible()
+    expect(page.get_by_test_id("stSidebar")).to_be_in_viewport(ratio=1)
+    menu = page.get_by_role("link", name="Learn", exact=True).bounding_box()
+    for box in (sentence.bounding_box(), link.bounding_box()):
+        assert box["x"] > menu["x"] + menu["width"] and box["y"] + box["height"] < 60
+    link.click()
+    expect(page.get_by_text("Coordinates (optional)")).to_be_visible()

@@ -20,6 +20,7 @@ from stsrgl.figures.filled import Filled, most_filled
 from stsrgl.figures.graphs import sensor_labels
 from stsrgl.figures.sensor_errors import sensor_errors, sensors_figure
 from stsrgl.figures.series import MOST_POINTS
+from stsrgl.figures.theme import escape
 from stsrgl.phrases import counted
 from stsrgl.storage import SavedRun
 
@@ -74,6 +75,8 @@ def _series(results: Results) -> None:
     filled = Filled(run.fit, run.dataset, band, options.level, options.max_gap, suspects)
     figure = filled.figure([column], rows)
     figure.update_layout(height=_HEIGHT, dragmode="select", selectdirection="h")
+    # The field above names the sensor, which leaves the legend the whole width.
+    figure.update_annotations(text=escape(run.dataset.measurands()["unit"].iloc[column]))
     chart(figure, _SERIES, toolbar=False, on_select=partial(_zoom, index), selection_mode="box")
     hints = ["Drag across the chart to zoom in."]
     if len(rows) > MOST_POINTS:
