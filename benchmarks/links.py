@@ -203,7 +203,16 @@ def real_tables(data: Path) -> None:
             row(case.name, f"{nearby_share(quick_fit(case.damaged.table), case.dataset):.3f}")
 
 
-PARTS = {each.__name__: each for each in (families, other_kinds, unrelated, weights)}
+def faint(seeds: range) -> None:
+    header("Erdős–Rényi, 30 × 240: accepted share", "F of edges", "False edges")
+    draws = [of_family("erdos-renyi", 30, 240, seed) for seed in seeds]
+    fits = [quick_fit(each.table) for each in draws]
+    for share in (0.1, 0.2, 0.3):
+        scores = map(Known.scores, draws, (fit.with_false_share(share) for fit in fits))
+        row(share, *np.mean(list(scores), axis=0)[:2].round(2))
+
+
+PARTS = {each.__name__: each for each in (families, other_kinds, unrelated, weights, faint)}
 
 
 def main() -> None:

@@ -18,7 +18,7 @@ from stsrgl.solvers.algebra import (
 from stsrgl.solvers.descent import after
 from stsrgl.solvers.laplacian import newton_steps, tree_weights
 
-_PRICE, _DOUBTFUL_PRICE = 0.4, 3.0  # standard errors
+_PRICE, _STEADY_PRICE, _DOUBTFUL_PRICE = 0.4, 0.5, 3.0  # standard errors
 _MOST_ROUNDS, _SETTLED = 8, 0.03
 _STEADY = 0.8  # of the variance that the total of unrelated sensors would have
 _FEWEST_SENSORS = 5
@@ -50,7 +50,8 @@ class EdgeTest:
             precision = laplacian_of(_connected(weights_of(precision), scatter))
             precision *= (n - 1) / np.vdot(precision, scatter)
             precision += np.eye(n) / (n * common)
-        penalty = verdicts.priced(_PRICE) / np.sqrt(table.steps) / outer_roots(table.precision)
+        price = verdicts.priced(_STEADY_PRICE if is_steady else _PRICE)
+        penalty = price / np.sqrt(table.steps) / outer_roots(table.precision)
         for _ in range(_MOST_ROUNDS):
             before = precision
             precision, covariance = sparse_precision(fitted, penalty, precision, signed, 2)

@@ -15,13 +15,13 @@ from stsrgl.problem import Array
 
 # A real score has one of these normal distributions. Fainter ones could not be told from nothing.
 _ARROW_VARIANCES = np.array([3, 9, 36, 200], np.float32)[:, None]
-_EDGE_MEANS = np.array([1.3, 2.2, 4, 7])[:, None]
+_EDGE_MEANS = np.array([1.0, 2.0, 4.0, 7.0])[:, None]
 _EDGE_SPREADS = np.hypot(1, _EDGE_MEANS / 4)
 _CERTAIN = 8.0
 _LEAST_EDGE = 0.1  # a Laplacian has no negative weights, so a lower score says only that it is low
 _SCEPTICISM = 1  # imagined absent links, so that every rate sinks unless the scores hold it up
 _SHIFT_PRIOR = 6  # imagined scores of zero
-_FIRST_SHIFT, _FIRST_RATE = -0.8, 0.3
+_FIRST_SHIFT, _FIRST_RATE = -1.0, 0.45
 _ROUNDS = 30
 _FEWEST_FOR_NULL = 20
 
