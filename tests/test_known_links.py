@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import stsrgl
+from stsrgl import cli
 from stsrgl.errors import InputError
 from stsrgl.known_links import ARROW, EDGE, Link, links_in, links_text
 
@@ -82,6 +83,18 @@ def test_the_distance_limit_cuts_long_links_and_is_saved(river, places, limit, t
     stsrgl.save(fit, tmp_path / "run.stsrgl")
     loaded = stsrgl.load(tmp_path / "run.stsrgl")
     assert stsrgl.fit(loaded.table, settings=loaded.settings).edges.equals(fit.edges)
+
+
+def test_the_command_takes_known_links_and_writes_the_chances(river, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    river.rename_axis("step").to_csv("river.csv")
+    places = pd.DataFrame({"node": NAMES, "x": [0, 1, 2, 9, 10, 11], "y": 0})
+    places.to_csv("places.csv", index=False)
+    words = "fill river.csv -q --coordinates places.csv --max-distance 5 --arrows arrows.csv"
+    assert cli.main([*words.split(), "--forbid", "a -> b", "--require", "f -> a"]) == 0
+    arrows = pd.read_csv("arrows.csv")
+    assert {"bc", "de", "fa"} <= pairs(arrows) and not {"ab", "cd"} & pairs(arrows)
+    assert (arrows["lower"] < arrows["upper"]).all() and arrows["chance"].between(0.3, 1).all()
 
 
 def test_known_links_reach_into_clusters_and_past_unmodelled_columns(river):

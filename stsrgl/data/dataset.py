@@ -35,6 +35,7 @@ class Dataset:
         # On the table itself, so that `stsrgl.fit(dataset.values)` knows what was measured.
         if self.unit or self.variable or "unit" in self.nodes:
             note_measured(self.values, self.measurands())
+        note(self.values, PLACES, places_in(self.nodes))
 
     def with_quantities(self, quantities: Mapping[str, str]) -> "Dataset":
         """The same, with these quantities given in place of any before. Fits of it keep them."""
@@ -42,7 +43,6 @@ class Dataset:
         names = set(map(str, values.columns))
         note(values, QUANTITIES, {name: wish for name, wish in quantities.items() if name in names})
         return replace(self, values=values)
-        note(self.values, PLACES, places_in(self.nodes))
 
     def measurands(self) -> pd.DataFrame:
         """The site, variable and unit of each column, with "" for what is not known."""
