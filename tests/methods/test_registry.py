@@ -58,8 +58,8 @@ def estimates(fit):
     snapshot = fit.snapshot
     return {
         "signal": snapshot.signal,
-        "laplacian": snapshot.laplacian,
-        "transition": snapshot.transitions,
+        "laplacian": fit.laplacian.to_numpy() if snapshot.has_edges else None,
+        "transition": np.stack([*fit.transitions.values()]) if snapshot.has_arrows else None,
     }
 
 
