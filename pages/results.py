@@ -24,6 +24,8 @@ with page("Results", heading=False):
     with st.sidebar:
         picker.data_picker()
         controls.export_fields()
+        with sentences():
+            controls.companions_switch()
         controls.settings_in_force()
         saved_run_field()
 

@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from stsrgl.companions.aligning import aligned
 from stsrgl.errors import InputError
 from stsrgl.faults.accepting import Accepted, accept
+from stsrgl.helping import helped
 from stsrgl.intake.layout import Layout
 from stsrgl.known_links import PLACES, places_in
 from stsrgl.methods.registry import DEFAULT_METHOD, find_method
@@ -29,6 +31,7 @@ def fit(
     quantities: Mapping[Any, Any] | None = None,
     coordinates: pd.DataFrame | None = None,
     faults: pd.DataFrame | None = None,
+    companions: Any = None,
     **changes: Any,
 ) -> Fit:
     """Fill the gaps of a time × sensor table and learn its graphs.
@@ -45,6 +48,8 @@ def fit(
         faults: Rows of `find_faults` to accept. Their readings are refilled as if they were gaps.
         coordinates: A row per sensor, with latitude and longitude or x and y, for `max_distance`.
             A table from `read` brings its own.
+        companions: Other variables, to help the default method's fills where that pays: a
+            dataset's `companions`, or by variable a table with a column per site.
         **changes: Single settings, such as `lags=2` or `forbid=["A -> B"]`.
 
     Returns:
@@ -61,6 +66,7 @@ def fit(
         quantities=quantities,
         coordinates=coordinates,
         faults=faults,
+        companions=companions,
         **changes,
     )
     return deque(fits, maxlen=1)[0]
@@ -75,14 +81,15 @@ def stream(
     quantities: Mapping[Any, Any] | None = None,
     coordinates: pd.DataFrame | None = None,
     faults: pd.DataFrame | None = None,
+    companions: Any = None,
     start: Fit | None = None,
     **changes: Any,
 ) -> Iterator[Fit]:
     """Like `fit`, but yield a Fit after every iteration. Stop iterating to cancel.
 
     Args:
-        table, method, settings, graph, quantities, coordinates, faults, **changes: As for `fit`,
-            and checked at the call.
+        table, method, settings, graph, quantities, coordinates, faults, companions, **changes:
+            As for `fit`, and checked at the call.
         start: An earlier fit of the same table, for a quick preview from its solution.
 
     Returns:
@@ -103,7 +110,9 @@ def stream(
         problem = replace(problem, graph=weights[np.ix_(scaling.modelled, scaling.modelled)])
     if start is not None and _can_start_from(start, chosen, checked, scaling):
         problem = replace(problem, start=start.snapshot)
-    return _labelled(layout, accepted, chosen, settings, scaling, problem)
+    fits = _labelled(layout, accepted, chosen, settings, scaling, problem)
+    others = aligned(companions, checked) if chosen.scales_itself else None
+    return helped(fits, others) if others else fits
 
 
 def configure(

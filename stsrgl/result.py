@@ -12,6 +12,8 @@ import pandas as pd
 from propcache.api import cached_property
 
 from stsrgl.candidates import Candidates, arrows_in, edges_in
+from stsrgl.companions.aligning import aligned, continued
+from stsrgl.data.dataset import Dataset
 from stsrgl.errors import InputError
 from stsrgl.faults.accepting import NONE_ACCEPTED, Accepted, accept, labelled
 from stsrgl.intake.layout import Layout
@@ -34,6 +36,8 @@ _LEVEL = Setting("level", 0.9, "Level", "Share of readings inside.", float, 0.01
 _COUNT = Setting("count", 1, "Draws", "Number of plausible tables.", int, 1, 100_000)
 _SEED = Setting("seed", 0, "Seed", "Picks the draws.", int, 0, 2**32)
 _STEPS = Setting("steps", 1, "Steps", "Steps to forecast.", int, 1, 100_000)
+HELPED = "Filled with the help of"
+_NO_COMPANIONS = "These rows lack the other variables that helped the model, so they fill alone."
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +65,8 @@ class Fit:
     snapshot: Snapshot
     trace: tuple[Mapping[str, Any], ...] = ()  # one row of `history` per iteration
     accepted: Accepted = NONE_ACCEPTED  # the faults whose readings the layout lacks
+    companions: Dataset | None = None  # the other variables that it was given, on the grid's rows
+    joint: Fit | None = None  # of the table and the companions that pay; it makes the fills
 
     def __repr__(self) -> str:
         steps, sensors = self.on_grid.table.shape
@@ -233,7 +239,7 @@ class Fit:
     @cached_property
     def uncorrected(self) -> pd.DataFrame:
         """(T, n) like `filled`, but with the linear model's own fills."""
-        return self._keep_readings(self._in_units(self.posterior.uncorrected()))
+        return self._keep_readings(self._in_units(self._filling.posterior.uncorrected()))
 
     @property
     def nonnegative(self) -> list[Hashable]:
@@ -272,7 +278,7 @@ class Fit:
             The (T, n) lower and upper bounds.
         """
         _LEVEL.check(level)
-        posterior, tail = self.posterior, (1 - level) / 2
+        posterior, tail = self._filling.posterior, (1 - level) / 2
         slack = self._constant_slack(tail)
         lower = self._in_units(posterior.quantile(tail), -slack)
         return lower, self._in_units(posterior.quantile(1 - tail), slack)
@@ -293,7 +299,7 @@ class Fit:
         """The tables of `draws`, one at a time."""
         _COUNT.check(count)
         _SEED.check(seed)
-        drawn = self.posterior.draws(int(count), int(seed))
+        drawn = self._filling.posterior.draws(int(count), int(seed))
         return (self._keep_readings(self._in_units(values)) for values in drawn)
 
     def forecast(self, steps: int = 1, level: float = 0.9) -> Forecast:
@@ -325,7 +331,7 @@ class Fit:
         return self._unitless(self.posterior.residuals())
 
     def influence(self, row: int, sensor: Hashable) -> pd.DataFrame:
-        """What one cell's estimate rests on.
+        """What one cell's estimate rests on, in the model without companions.
 
         Args:
             row: The cell's row number in the table, from 0.
@@ -342,7 +348,7 @@ class Fit:
         weights = self.posterior.influence(int(layout.rows[row]), int(modelled[:column].sum()))
         return self._unitless(weights, 0.0)
 
-    def apply(self, data: Any, faults: pd.DataFrame | None = None) -> Fit:
+    def apply(self, data: Any, faults: pd.DataFrame | None = None, companions: Any = None) -> Fit:
         """Use this model, without refitting, on other rows of the same sensors.
 
         Args:
@@ -350,18 +356,30 @@ class Fit:
                 ones are filled with that history in view. A sensor that is missing is filled
                 throughout, and a new one is left as it is. An array needs every sensor, in order.
             faults: Rows of `find_faults(data)` to accept and refill.
+            companions: The other variables on these rows, as for `fit`.
 
         Returns:
             A fit of those rows, with the model's sensors first.
         """
         layout, accepted = accept(lay_out_for(self.layout, data), faults)
-        return self._applied(layout)._relaid(layout, accepted=accepted)
+        applied = self._applied(layout)._relaid(layout, accepted=accepted)
+        if self.joint is None or (companions is None and applied.joint):
+            return applied
+        given = aligned(companions, layout.with_every_step().table)
+        fitted = self.joint.layout.grid
+        count = fitted.columns.isin(self._sensors.to_flat_index()).sum()
+        both = given and continued(fitted, count, layout, given)
+        doubts = (*layout.doubts, *(both.doubts if both else [_NO_COMPANIONS]))
+        joint = self.joint._applied(both) if both else None
+        applied = applied._relaid(replace(layout, doubts=doubts), companions=given, joint=joint)
+        notes = tuple(each for each in self.snapshot.notes if joint or not each.startswith(HELPED))
+        return applied._relaid(applied.layout, snapshot=replace(applied.snapshot, notes=notes))
 
     def _applied(self, layout: Layout) -> Fit:
         if layout.grid.equals(self.layout.grid):
             return self._relaid(layout)
         scaling = self.scaling.padded(layout.grid.shape[1])
-        moved = replace(self, layout=layout, scaling=scaling, trace=())
+        moved = replace(self, layout=layout, scaling=scaling, trace=(), companions=None, joint=None)
         return moved._relaid(layout, snapshot=moved.posterior.applied(self.snapshot))
 
     def _relaid(self, layout: Layout, **changes: Any) -> Fit:
@@ -380,6 +398,11 @@ class Fit:
         return self.method.posterior(problem, self.settings, self.snapshot)
 
     @property
+    def _filling(self) -> Fit:
+        """The fit whose first modelled columns give the fills."""
+        return self.joint or self
+
+    @property
     def _sensors(self) -> pd.Index:
         return self.layout.grid.columns
 
@@ -389,7 +412,7 @@ class Fit:
 
     @property
     def _signal(self) -> Array:
-        return self._estimated(self.snapshot.signal, "fill gaps")
+        return self._estimated(self._filling.snapshot.signal, "fill gaps")
 
     @cached_property
     def _links(self) -> Candidates | None:
@@ -460,7 +483,7 @@ class Fit:
         return np.where(unsure, np.maximum(np.abs(scaling.center), apart), 0.0)
 
     def _in_units(self, values: Array, shift: Array | float = 0.0) -> pd.DataFrame:
-        restored = self.scaling.to_units(values)
+        restored = self.scaling.to_units(values[:, : self.scaling.modelled.sum()])
         restored += shift
         return self.layout.at_rows(np.maximum(restored, 0.0, out=restored, where=self._floored))
 

@@ -15,6 +15,7 @@ import pandas as pd
 
 from stsrgl.api import configure
 from stsrgl.candidates import Candidates
+from stsrgl.companions.aligning import aligned
 from stsrgl.data.dataset import Dataset
 from stsrgl.data.reading.purpose import what_it_is
 from stsrgl.data.reading.sources import MAX_BYTES, RUN_MANIFEST, Upload
@@ -55,7 +56,7 @@ class SavedRun:
         table = fit.on_grid.table.copy(deep=False)
         dataset = dataset or Dataset("Your table", table)
         nodes = dataset.nodes.reindex(table.columns)
-        return cls(fit, replace(dataset, values=table, nodes=nodes))
+        return cls(fit, replace(dataset, values=table, nodes=nodes, companions=fit.companions))
 
     def applied_to(self, dataset: Dataset, faults: pd.DataFrame | None = None) -> "SavedRun":
         """This run's model on other rows. What they do not say of the sensors comes from here."""
@@ -63,7 +64,8 @@ class SavedRun:
         names = {str(sensor): sensor for sensor in self.fit.layout.grid.columns}
         if faults is not None:
             faults = faults.assign(sensor=[names.get(each, each) for each in faults["sensor"]])
-        fit = self.fit.apply(dataset.values.rename(columns=names), faults).on_grid
+        fit = self.fit.apply(dataset.values.rename(columns=names), faults, dataset.companions)
+        fit = fit.on_grid
         # Not a refusal, because files spell one unit in many ways.
         if dataset.unit and self.dataset.unit not in ("", dataset.unit):
             note = f"The model is in {self.dataset.unit}, but these rows are in {dataset.unit}."
@@ -110,7 +112,7 @@ def load_run(path: str | PathLike[str]) -> SavedRun:
 
 def write_run(run: SavedRun, file: IO[bytes]) -> None:
     fit, snapshot, dataset = run.fit, run.fit.snapshot, run.dataset
-    layout, codec = fit.layout, fit.method.codec
+    layout, codec, others = fit.layout, fit.method.codec, fit.companions
     model = codec.to_arrays(snapshot.model) if codec and snapshot.model else {}
     links = snapshot.links.to_arrays() if snapshot.links else {}
     named = {
@@ -119,6 +121,8 @@ def write_run(run: SavedRun, file: IO[bytes]) -> None:
         **{name: getattr(fit.scaling, name) for name in _SCALING},
         **{name: getattr(snapshot, name) for name in _ESTIMATES},
         "replaced": fit.accepted.readings if fit.accepted.spans else None,
+        "companions": None if others is None else others.values.to_numpy(),
+        "joint": None if fit.joint is None else _packed(fit.joint),
         **{_MODEL + name: array for name, array in model.items()},
         **{_LINKS + name: array for name, array in links.items()},
     }
@@ -136,6 +140,7 @@ def write_run(run: SavedRun, file: IO[bytes]) -> None:
         "grid": None if layout.is_plain else _encoded_axes(layout.grid),
         "layout_notes": (*layout.doubts, *layout.notes),
         "nodes": [encode_index(pd.Index(column)) for _, column in dataset.nodes.items()],
+        "companions": others and others.nodes.to_dict("index"),
         "arrays": list(arrays),
         "state": {
             "iteration": snapshot.iteration,
@@ -232,13 +237,37 @@ def _restored(manifest: dict[str, Any], arrays: dict[str, Array]) -> SavedRun:
         _accepted(manifest, arrays, layout),
     )
     table = fit.on_grid.table
+    if "companions" in arrays:
+        described = pd.DataFrame.from_dict(manifest["companions"], "index")
+        values = pd.DataFrame(arrays["companions"], table.index, described.index)
+        companions = aligned(Dataset("Companions", values, described), table)
+        fit = replace(fit, companions=companions, joint=_joint(arrays, fit))
     nodes = pd.DataFrame(
         {each.name: each for each in map(decode_index, manifest["nodes"])}, table.columns
     )
     name, unit, credit, variable = (str(manifest["about"].get(key, "")) for key in _ABOUT)
     options, decisions = dict(manifest["options"]), manifest["decisions"]
-    dataset = Dataset(name, table, nodes, unit, credit, variable=variable)
+    dataset = Dataset(
+        name, table, nodes, unit, credit, variable=variable, companions=fit.companions
+    )
     return SavedRun(fit, dataset, options, tuple(map(str, decisions)))
+
+
+def _packed(joint: Fit) -> Array:
+    """The bytes of a run of its own."""
+    file = io.BytesIO()
+    write_run(SavedRun.of(joint), file)
+    return np.frombuffer(file.getbuffer(), np.uint8)
+
+
+def _joint(arrays: dict[str, Array], fit: Fit) -> Fit | None:
+    if "joint" not in arrays:
+        return None
+    joint = read_run(io.BytesIO(arrays["joint"].tobytes()), "its joint model").fit
+    steps = len(joint.layout.grid) == len(fit.layout.grid)
+    if not steps or joint.scaling.modelled.sum() < fit.scaling.modelled.sum():
+        raise ValueError("the joint model does not fit the table")
+    return joint
 
 
 def _accepted(manifest: dict[str, Any], arrays: dict[str, Array], layout: Layout) -> Accepted:

@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -49,7 +50,7 @@ def run(arguments: argparse.Namespace) -> None:
 
     with _folder(arguments.all), workers(arguments.workers, arguments.scheduler):
         check_destinations(destinations, _sources(arguments))
-        reading = _read(arguments, console)
+        reading = _read(arguments, model, console)
         for each in destinations:
             each.output.check_size(reading.values, options, each.suffix)
         if refits:
@@ -60,7 +61,7 @@ def run(arguments: argparse.Namespace) -> None:
         faults = read_faults(accepted, reading.values) if accepted else None
 
         run = _fitted(reading, requested, model, faults, quantities, console)
-        results = Results(run, _origin(arguments, reading), options)
+        results = Results(run, _origin(arguments, reading, run), options)
         results = _checked(results, _checks_for(destinations, arguments.check), model, console)
         if refits:
             resampled = edge_stability(run.fit, refits)
@@ -106,11 +107,10 @@ def _folder(name: str | None) -> Iterator[None]:
                 new.rmdir()
 
 
-def _read(arguments: argparse.Namespace, console: Console) -> Reading:
+def _read(arguments: argparse.Namespace, model: SavedRun | None, console: Console) -> Reading:
     try:
-        options = flags.given(arguments, "read")
         with console.busy("Reading"):
-            reading = read(arguments.inputs, coordinates=arguments.coordinates, **options)
+            reading = _read_for(model, arguments)
     except Ambiguous as question:
         raise InputError(question.command_message) from question
     declared = ReadOptions.declarations()
@@ -118,7 +118,20 @@ def _read(arguments: argparse.Namespace, console: Console) -> Reading:
     for decision in reading.decisions:
         override = f" [{declared[decision.option].flag}]" if decision.option else ""
         console.say(f"  {decision}{override}")
+    if arguments.alone:
+        return replace(reading, dataset=replace(reading.dataset, companions=None))
     return reading
+
+
+def _read_for(model: SavedRun | None, arguments: argparse.Namespace) -> Reading:
+    """New rows are of the model's variables, unless a flag says otherwise or the file has none."""
+    options = flags.given(arguments, "read")
+    reader = partial(read, arguments.inputs, coordinates=arguments.coordinates)
+    variables = model.dataset.measurands()["variable"].unique() if model else []
+    if any(variables) and "variable" not in options:
+        with suppress(InputError):
+            return reader(variable=list(filter(None, variables)), **options)
+    return reader(**options)
 
 
 def _fitted(
@@ -131,15 +144,20 @@ def _fitted(
 ) -> SavedRun:
     if model is None:
         fitting = api.stream(
-            reading.values, settings=requested, quantities=quantities, faults=faults
+            reading.values,
+            settings=requested,
+            quantities=quantities,
+            faults=faults,
+            companions=reading.dataset.companions,
         )
         return SavedRun.of(console.finish("Fitting", fitting), reading.dataset)
     with console.busy("Filling with the saved model"):
         return model.applied_to(reading.dataset, faults)
 
 
-def _origin(arguments: argparse.Namespace, reading: Reading) -> Origin:
-    code = reading_code(arguments.inputs, arguments.coordinates, reading.options.given())
+def _origin(arguments: argparse.Namespace, reading: Reading, run: SavedRun) -> Origin:
+    helped = run.fit.companions is not None
+    code = reading_code(arguments.inputs, arguments.coordinates, reading.options.given(), helped)
     return Origin(code, tuple(map(str, reading.decisions)), arguments.model, _sources(arguments))
 
 
@@ -169,12 +187,12 @@ def _checked(
 
 
 def _trust(results: Results, model: SavedRun | None, console: Console) -> Trust | str:
-    table, level = results.run.fit.table, results.options.level
+    fit, level = results.run.fit, results.options.level
     try:
         if model:
             with console.busy("Checking on hidden readings"):
-                return check_model(model.fit, table, level)
-        refitting = stream_trust(table, results.run.fit.requested, level)
+                return check_model(model.fit, fit.table, level, fit.companions)
+        refitting = stream_trust(fit.table, fit.requested, level, fit.companions)
         return console.finish("Checking on hidden readings", refitting)
     except InputError as error:
         return str(error)

@@ -161,6 +161,11 @@ def _add_model(group: Any) -> None:
         help=f"What a sensor, or each of a variable, measures: {', '.join(CHOICES)}, or bounds "
         "such as 0..14. Repeat the flag for each. Default: inferred.",
     )
+    group.add_argument(
+        "--alone",
+        action="store_true",
+        help="Fill without the file's other variables. By default they help, where that pays.",
+    )
     shown = METHODS[DEFAULT_METHOD].defaults.declarations()
     _add_declared(group, "setting", shown)
     others = {name for each in METHODS.values() for name in each.defaults.declarations()}

@@ -9,7 +9,10 @@ import pandas as pd
 from propcache.api import cached_property
 
 from stsrgl import angles, api
+from stsrgl.companions.aligning import aligned
+from stsrgl.companions.hiding import hidden_along
 from stsrgl.data.damage import Damaged
+from stsrgl.data.dataset import Dataset
 from stsrgl.data.gaps import gap_lengths
 from stsrgl.data.measured import measured
 from stsrgl.errors import InputError
@@ -159,7 +162,11 @@ class Trust:
 
 
 def check_trust(
-    table: Any, settings: Settings | None = None, level: float = 0.9, seed: int = 0
+    table: Any,
+    settings: Settings | None = None,
+    level: float = 0.9,
+    seed: int = 0,
+    companions: Any = None,
 ) -> Trust:
     """Score a fresh fit on readings hidden from it.
 
@@ -169,6 +176,8 @@ def check_trust(
             chosen with the hidden readings in view. Whatever is open is chosen again without them.
         level: The level of the intervals to report on.
         seed: Picks the hidden readings.
+        companions: As for `fit`. They are hidden along with the table as far as they fail in its
+            real gaps, and whether they pay is decided again.
 
     Returns:
         The errors beside interpolation's, and the intervals' coverage. `verdict()` words them.
@@ -176,26 +185,37 @@ def check_trust(
     grid = Layout.of(table).grid
     grid.attrs = getattr(table, "attrs", {})  # its units, and the quantities that were given
     damaged = hold_out(grid, seed)
-    return score(damaged, api.fit(damaged.table, settings=settings), level)
+    left = companions_left(damaged, companions, seed)
+    return score(damaged, api.fit(damaged.table, settings=settings, companions=left), level)
 
 
 def stream_trust(
-    table: pd.DataFrame, settings: Settings, level: float = 0.9
+    table: pd.DataFrame, settings: Settings, level: float = 0.9, companions: Any = None
 ) -> Iterator[Fit | Trust]:
     """Like `check_trust`, but yield the refit after every iteration and the Trust last."""
     damaged = hold_out(table)
-    for refit in api.stream(damaged.table, settings=settings):
+    left = companions_left(damaged, companions)
+    for refit in api.stream(damaged.table, settings=settings, companions=left):
         yield refit
     yield score(damaged, refit, level)
 
 
-def check_model(model: Fit, table: pd.DataFrame, level: float = 0.9) -> Trust:
+def check_model(
+    model: Fit, table: pd.DataFrame, level: float = 0.9, companions: Any = None
+) -> Trust:
     """Score a fitted model on other rows, leaving out the readings that it learned from."""
     fitted = model.layout.grid
     learned = fitted[~fitted.index.duplicated()].reindex(table.index)
     seen = learned.reindex(columns=table.columns).to_numpy() == table.to_numpy()
     damaged = hold_out(table, spared=seen)
-    return score(damaged, model.apply(damaged.table), level)
+    left = companions_left(damaged, companions)
+    return score(damaged, model.apply(damaged.table, companions=left), level)
+
+
+def companions_left(damaged: Damaged, companions: Any, seed: int = 0) -> Dataset | None:
+    """The companions that a fit of `damaged.table` may see."""
+    whole, rng = aligned(companions, damaged.truth), np.random.default_rng([seed, 6])
+    return whole and hidden_along(damaged.truth, damaged.hidden, whole, rng)
 
 
 def hold_out(table: pd.DataFrame, seed: int = 0, spared: Array | None = None) -> Damaged:

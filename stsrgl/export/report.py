@@ -26,10 +26,12 @@ from stsrgl.figures.overview import graph_figures
 from stsrgl.phrases import in_full
 from stsrgl.result import Fit
 from stsrgl.sensor_kinds import grouped
+from stsrgl.variable_graphs import variables_in
 
 MOST_ROWS = 2000
 _EXAMPLES = 3
 _WORST_FAULTS = 6
+_MOST_VARIABLES = 12  # that get graphs of their own
 
 
 def report(results: Results) -> str:
@@ -53,7 +55,11 @@ def report(results: Results) -> str:
         quantities=grouped(fit.quantities) if fit.method.scales_itself else None,
         examples=_examples(results),
         faults=_worst_faults(results),
-        graphs=graph_figures(fit, dataset.nodes),
+        graphs={
+            title: figure
+            for variable in [None, *variables_in(dataset.nodes)[:_MOST_VARIABLES]]
+            for title, figure in graph_figures(fit, dataset.nodes, variable).items()
+        },
         checks=checks,
         settings=settings,
         snippet=_without_folders(snippet(results), results.origin.paths),

@@ -9,6 +9,7 @@ from stsrgl.export.results import Results
 from stsrgl.quantity import QUANTITIES, noted
 
 _LINE_LENGTH = 88
+BOTH_FROM_DATA = "table, companions = data.values, data.companions"
 
 
 def snippet(results: Results) -> str:
@@ -23,6 +24,8 @@ def snippet(results: Results) -> str:
     if origin.table_code and not run.fit.faults.empty:
         lines = ["import pandas as pd", *lines, _faults_code(run.fit.faults)]
         arguments.append("faults=faults")
+    if run.fit.companions:
+        arguments.append("companions=companions")
     if origin.model_file is None:
         # The open settings are chosen again, the same way, which gives the very same fit.
         fixed = {
@@ -62,10 +65,14 @@ def _literal(label: Any) -> Any:
     return label if type(label) in (int, float) else str(label)
 
 
-def reading_code(files: Sequence[str], coordinates: str | None, options: Mapping[str, Any]) -> str:
-    """The line that reads these files into `table`."""
+def reading_code(
+    files: Sequence[str], coordinates: str | None, options: Mapping[str, Any], helped: bool = False
+) -> str:
+    """The lines that read these files into `table`, and if it is `helped` into `companions`."""
     named = {"coordinates": coordinates, **options} if coordinates else options
     source = repr(files[0] if len(files) == 1 else list(files))
+    if helped:
+        return f"{call('data = stsrgl.read', [source], named)}.dataset\n{BOTH_FROM_DATA}"
     return call("table = stsrgl.read", [source], named) + ".values"
 
 

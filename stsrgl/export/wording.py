@@ -88,7 +88,7 @@ def how_summarized(means: pd.DataFrame, level: float) -> str:
 
 def over_limit(means: pd.DataFrame) -> tuple[str, str] | None:
     """The column of a summary that counts against a limit, and its title; None with no limit."""
-    if "limit" not in means:
+    if "limit" not in means or means["limit"].isna().all():
         return None
     counting, limits = "days" if "days_over" in means else "steps", means["limit"].dropna().unique()
     limit = in_full(limits[0]) if len(limits) == 1 else "the limit"

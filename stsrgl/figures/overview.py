@@ -7,30 +7,46 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from stsrgl.data.dataset import Dataset
+from stsrgl.data.measured import measured
 from stsrgl.errors import InputError
 from stsrgl.figures import graphs, theme
 from stsrgl.figures.filled import Filled, most_filled
 from stsrgl.figures.places import place
 from stsrgl.result import Fit
 from stsrgl.storage import SavedRun
+from stsrgl.variable_graphs import between_variables, of_variable, variables_in
 
 _EXAMPLES = 3
 _GRAPHS_HEIGHT = 440
 _HEADING = 30  # pixels above and below the graphs
 
 
-def graph_figures(fit: Fit, nodes: pd.DataFrame) -> dict[str, go.Figure]:
-    """The graphs that the method learns, by title, with each sensor in one place."""
-    figures, places = {}, None
-    if fit.snapshot.laplacian is not None:
-        places = place(fit.laplacian, nodes)
-        figures["Which sensors move together"] = graphs.undirected_figure(
-            fit.laplacian, nodes, places=places
-        )
-    if fit.snapshot.transitions is not None:
-        figures["Which sensor leads which"] = graphs.directed_figure(
-            fit.transition, nodes, places=places
-        )
+def graph_figures(
+    fit: Fit, nodes: pd.DataFrame, variable: str | None = None
+) -> dict[str, go.Figure]:
+    """The graphs that the method learns, by title, with each sensor in one place.
+
+    Over several variables, they show the links between those, or else one `variable`'s sensors.
+    """
+    figures, places, known = {}, None, measured(fit.on_grid.table)
+    between = variable is None and bool(variables_in(known))
+    which = (
+        "Which variable" if between else f"{variable}: which sensor" if variable else "Which sensor"
+    )
+    nodes = pd.DataFrame() if between else nodes
+
+    def seen(matrix: pd.DataFrame, laplacian: bool) -> pd.DataFrame:
+        if between:
+            return between_variables(matrix, known, laplacian=laplacian)
+        return of_variable(matrix, known, variable, laplacian=laplacian) if variable else matrix
+
+    if fit.snapshot.has_edges:
+        edges = seen(fit.laplacian, True)
+        places = place(edges, nodes)
+        figures[f"{which}s move together"] = graphs.undirected_figure(edges, nodes, places=places)
+    if fit.snapshot.has_arrows:
+        arrows = seen(fit.transition, False)
+        figures[f"{which} leads which"] = graphs.directed_figure(arrows, nodes, places=places)
     return figures
 
 

@@ -38,7 +38,7 @@ def lay_out_for(learned: Layout, data: Any) -> Layout:
         )
     new = own.grid.columns[~known]
     own = own.with_sensors(fitted.columns.append(new) if len(new) else fitted.columns)
-    own = replace(own, doubts=_check_units(fitted, own.grid[fitted.columns]))
+    own = replace(own, doubts=check_units(fitted, own.grid[fitted.columns]))
     return _after_history(own, fitted)
 
 
@@ -85,7 +85,7 @@ def _alike(lengths: Any, step: pd.Timedelta) -> Any:
     return (lengths > 0.8 * step) & (lengths < 1.25 * step)
 
 
-def _check_units(fitted: pd.DataFrame, new: pd.DataFrame) -> tuple[str, ...]:
+def check_units(fitted: pd.DataFrame, new: pd.DataFrame) -> tuple[str, ...]:
     """Refuse rows that are out of all proportion to the fitted ones, and note those in doubt."""
     low, high, middle = fitted.min(), fitted.max(), new.median()
     judged = (fitted.count() >= _FEWEST_FITTED) & (new.count() >= _FEWEST_NEW) & (high > low)

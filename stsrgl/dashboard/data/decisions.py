@@ -12,7 +12,7 @@ from stsrgl.dashboard.own_files import OwnFiles, UnrelatedFilesError
 from stsrgl.dashboard.text import plain
 from stsrgl.dashboard.widgets import bound
 from stsrgl.data.reading import Ambiguous, Reading, ReadOptions
-from stsrgl.data.reading.options import NONE, Option
+from stsrgl.data.reading.options import ALL, NONE, Option
 from stsrgl.errors import InputError
 
 _SUGGESTIONS = {
@@ -21,6 +21,7 @@ _SUGGESTIONS = {
     "missing": (NONE, "text", "-9999", "-999", "-1", "0"),
     "separator": (",", ";", "tab", "|", "space"),
     "encoding": ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "gb18030", "cp932", "cp949"),
+    "variable": (ALL,),
     "mask": (NONE,),
     "time_columns": (NONE,),
 }

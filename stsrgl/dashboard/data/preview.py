@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from stsrgl.dashboard import state
+from stsrgl.dashboard.data.quantities import quantities_of
 from stsrgl.dashboard.text import plain
 from stsrgl.dashboard.widgets import chart
 from stsrgl.data.dataset import Dataset
@@ -83,6 +84,7 @@ def sensors(dataset: Dataset) -> None:
             "data.sensors",
             state.data_key(),
             lambda: described.assign(
+                quantity=quantities_of(dataset)["kind"],
                 missing=gaps.share_by_sensor,
                 lowest=dataset.values.min(),
                 highest=dataset.values.max(),

@@ -17,14 +17,14 @@ _INFERRED = "inferred"
 
 
 def summary(dataset: Dataset) -> None:
-    kinds = _quantities(dataset)["kind"].value_counts()
+    kinds = quantities_of(dataset)["kind"].value_counts()
     counts = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items())
     st.caption(f"Sensors by quantity: {counts}. The Quantities tab says why, and can change it.")
 
 
 def panel(dataset: Dataset) -> None:
     st.caption(HOW_QUANTITIES_FOUND)
-    groups = grouped(_quantities(dataset)).rename(columns=str.capitalize)
+    groups = grouped(quantities_of(dataset)).rename(columns=str.capitalize)
     st.table(groups.map(lambda cell: plain(str(cell))), hide_index=True)
     columns = dataset.values.columns
     labels = dict(zip(map(str, columns), sensor_labels(columns, dataset.nodes), strict=True))
@@ -63,7 +63,7 @@ def _overrule(sensors: list[str], wish: str) -> None:
     st.rerun()
 
 
-def _quantities(dataset: Dataset) -> pd.DataFrame:
+def quantities_of(dataset: Dataset) -> pd.DataFrame:
     run = state.saved_run()
     if run and run.fit.method.scales_itself:
         return run.fit.quantities

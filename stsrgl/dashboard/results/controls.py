@@ -11,6 +11,8 @@ from stsrgl.dashboard import state
 from stsrgl.dashboard.binding import bound
 from stsrgl.dashboard.page import page_link
 from stsrgl.dashboard.text import plain
+from stsrgl.data.dataset import Dataset
+from stsrgl.data.reading.outcome import listed
 from stsrgl.errors import InputError
 from stsrgl.experiments.trust import LEVELS
 from stsrgl.export.results import ExportOptions, as_typed
@@ -32,6 +34,25 @@ def export_fields() -> None:
 
 def export_options() -> ExportOptions:
     return ExportOptions(max_gap=_number("max_gap"), limit=_number("limit"), level=_level())
+
+
+def companions() -> Dataset | None:
+    """The file's other variables, unless the visitor has turned their help off."""
+    return None if _kept().get("alone") else state.dataset().companions
+
+
+def companions_switch() -> None:
+    others, method = state.dataset().companions, find_method(state.scene().settings.method)
+    if others is None or not method.scales_itself or state.saved_run():
+        return
+    bound(
+        st.toggle,
+        not _kept().get("alone"),
+        key="results.helped",
+        on_change=lambda helped: _kept().update(alone=not helped),
+        label="Let the other variables help",
+        help=plain(f"Of {listed(others.nodes['variable'].unique())}, those that pay are used."),
+    )
 
 
 def settings_in_force() -> None:

@@ -54,6 +54,8 @@ def errors(checks: Checks) -> None:
                 st.markdown(f"**{title}** :gray[{caption}]")
                 chart(figure, key=f"results.{title}")
     st.caption(wording.HOW_CHECKED)
+    if trust.by_variable is not None:
+        show_table(trust.by_variable.reset_index())
     with st.expander("Error per sensor, as a table"):
         show_table(trust.by_sensor.reset_index())
 
@@ -82,12 +84,13 @@ def means(checks: Checks) -> None:
     )
     of_kind = summary[summary["kind"] == kind].drop(columns="kind")
     rows = of_kind[of_kind["sensor"].isin([sensor])]
+    unit = dataset.measurands().at[sensor, "unit"]
     left, right = st.columns(2)
     with left:
-        chart(period_figure(rows, "mean", titled("Mean", dataset.unit)), key="results.mean")
+        chart(period_figure(rows, "mean", titled("Mean", unit)), key="results.mean")
     with right:
-        if over := wording.over_limit(summary):
-            column, title = over[0], titled(over[1].capitalize(), dataset.unit)
+        if over := wording.over_limit(rows):
+            column, title = over[0], titled(over[1].capitalize(), unit)
             chart(period_figure(rows, column, title), key="results.over")
         else:
             st.info("To count the days over a limit, enter it in the sidebar.")

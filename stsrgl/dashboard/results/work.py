@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from stsrgl import api
 from stsrgl.dashboard import jobs, state
+from stsrgl.dashboard.results.controls import companions
 from stsrgl.dashboard.results.source import origin
 from stsrgl.dashboard.results.suspects import start_search
 from stsrgl.dashboard.review import accepted_of
@@ -46,7 +48,8 @@ def fitted_run() -> SavedRun | None:
         return run
     dataset, settings = state.dataset(), state.scene().settings
     faults = fault_table(dataset.values, accepted_of(state.verdicts()))
-    job = _start("fit", lambda: api.stream(dataset.values, settings=settings, faults=faults))
+    given: dict[str, Any] = {"settings": settings, "faults": faults, "companions": companions()}
+    job = _start("fit", lambda: api.stream(dataset.values, **given))
     if job.status != "done":
         for name in _TASKS.keys() - {"fit"}:
             jobs.discard(f"results.{name}")
@@ -61,8 +64,8 @@ def start_checks(run: SavedRun, options: ExportOptions) -> Checks:
     if "signal" in fit.method.outputs:
         # One refit serves all the usual levels. A saved run may bring another.
         level = ExportOptions().level if options.level in LEVELS else options.level
-        settings = state.scene().settings
-        started["trust"] = _start("trust", lambda: stream_trust(fit.table, settings, level), level)
+        checking = partial(stream_trust, fit.table, state.scene().settings, level, fit.companions)
+        started["trust"] = _start("trust", checking, level)
         asked = options.limit, options.max_gap, options.level
         started["means"] = _start("means", lambda: stream_summary(fit, *asked), asked)
     started["diagnostics"] = _start("diagnostics", lambda: in_one_go(diagnose, fit))
@@ -79,7 +82,7 @@ def start_checks(run: SavedRun, options: ExportOptions) -> Checks:
         started["stability"] = resampling
         # A stopped bootstrap still stands for the refits that it made.
         done["stability"] = None if resampling.active else resampling.latest
-    return Checks(Results(run, origin(), options, **done), started)
+    return Checks(Results(run, origin(run.fit.companions is not None), options, **done), started)
 
 
 def start_band(run: SavedRun, level: float) -> jobs.Job | None:
@@ -101,7 +104,8 @@ def follow(job: jobs.Job, task: str = "") -> None:
 
 
 def _key() -> Hashable:
-    return state.data_key(), state.scene().settings, accepted_of(state.verdicts())
+    alone = companions() is None
+    return state.data_key(), state.scene().settings, accepted_of(state.verdicts()), alone
 
 
 def _start(

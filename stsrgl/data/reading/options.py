@@ -13,10 +13,7 @@ NONE, ALL = "none", "all"
 
 @dataclass(frozen=True)
 class Option(Setting):
-    """A setting that may also be free text (kind str) or a list of texts (kind tuple).
-
-    Of kind object, it is one text in a flag or on a page, and a program may give a list.
-    """
+    """A setting that may also be free text (kind str) or a list of texts (kind tuple)."""
 
     @property
     def flag(self) -> str:
@@ -27,7 +24,7 @@ class Option(Setting):
             value = int(value)  # The answers to a question are all text.
         if value is None or self.choices or self.kind is int:
             return super().check(value)
-        if self.kind is str or (self.kind is object and isinstance(value, str | Real)):
+        if self.kind is str:
             return self._text(value)
         several = isinstance(value, Iterable) and not isinstance(value, str)
         items: Any = value if several else [value]
@@ -47,10 +44,11 @@ def _option(label: str, meaning: str, kind: type = str, **limits: Any) -> Any:
 class ReadOptions(Declared):
     """None, the default of every option, leaves the decision to the reader."""
 
-    variable: str | tuple[str, ...] | None = _option(
+    variable: tuple[str, ...] | None = _option(
         "Variable",
-        "Which variable to read, where a file has several. Default: the first well-covered one.",
-        object,
+        "Which variables to read, where a file has several, or all. "
+        "Default: the first well-covered one.",
+        tuple,
     )
     sheet: str | None = _option("Sheet", "Which sheet of a workbook to read.")
     layout: str | None = _option(
@@ -117,8 +115,7 @@ class ReadOptions(Declared):
     @property
     def variables(self) -> tuple[str, ...]:
         """`variable` as a list, which is empty where the reader is to choose."""
-        chosen = (self.variable,) if isinstance(self.variable, str) else self.variable or ()
-        return tuple(dict.fromkeys(chosen))
+        return tuple(dict.fromkeys(self.variable or ()))
 
     def given(self) -> dict[str, Any]:
         """The options that are set: `stsrgl.read(path, **options.given())` reads the same way."""

@@ -1,0 +1,79 @@
+"""A caller's companions, as one table on the rows of the table that they help."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from stsrgl.data.dataset import Dataset
+from stsrgl.errors import InputError
+from stsrgl.intake.layout import Layout
+from stsrgl.intake.new_rows import check_units
+from stsrgl.known_links import PLACES
+from stsrgl.quantity import QUANTITIES, UNITS, note, noted
+from stsrgl.tables import as_table
+
+
+def aligned(given: Any, grid: pd.DataFrame) -> Dataset | None:
+    """From a Dataset, or from tables by variable with a column per site. None if there are none.
+
+    Its columns are named site/variable, and its `nodes` have each one's site, variable and unit.
+    """
+    if isinstance(given, Mapping):
+        parts = [Dataset("", Layout.of(given[name]).grid, variable=str(name)) for name in given]
+    elif isinstance(given, Dataset):
+        parts = [given]
+    elif given is None:
+        parts = []
+    else:
+        raise InputError('Give companions as dataset.companions, or by variable: {"no2": table}.')
+    if not parts:
+        return None
+    values = pd.concat([on_rows(part.values, grid.index) for part in parts], axis=1)
+    nodes = pd.concat([part.measurands() for part in parts]).astype(str)
+    names = pd.Index([f"{site}/{variable}".lstrip("/") for site, variable, _ in nodes.to_numpy()])
+    if (taken := names.duplicated() | names.isin(list(map(str, grid.columns)))).any():
+        raise InputError(f"The companion {names[taken][0]!r} is there twice. Leave one out.")
+    return Dataset("Companions", as_table(values.set_axis(names, axis=1)), nodes.set_axis(names))
+
+
+def on_rows(table: pd.DataFrame, rows: pd.Index) -> pd.DataFrame:
+    return table if table.index.equals(rows) else table[~table.index.duplicated()].reindex(rows)
+
+
+def at_sites(table: pd.DataFrame, companions: Dataset) -> pd.DataFrame:
+    """(n, variables) the companions' column for each variable at each sensor's site, or −1."""
+    places = {str(name): at for at, name in enumerate(table.columns)}
+    sensor = np.array([places.get(site, -1) for site in companions.nodes["site"]])
+    if table.shape[1] == 1 and (sensor < 0).all():  # a file of one place need not name it
+        sensor[:] = 0
+    variable, variables = pd.factorize(companions.nodes["variable"])
+    known = (sensor >= 0) & companions.values.notna().any().to_numpy()
+    columns = np.full((table.shape[1], len(variables)), -1)
+    columns[sensor[known], variable[known]] = np.flatnonzero(known)
+    return pd.DataFrame(columns, columns=variables)
+
+
+def continued(joint: pd.DataFrame, count: int, layout: Layout, given: Dataset) -> Layout | None:
+    """The joint table for new rows, with its history; None if they have none of its companions.
+
+    `joint` is the table that was fitted, and its first `count` columns are no companions.
+    """
+    fitted, steps = joint.iloc[:, count:], layout.grid.index
+    new = given.values.reindex(columns=fitted.columns)
+    if new.isna().all(axis=None):
+        return None
+    past = on_rows(fitted, steps[: len(steps) - len(new)]).to_numpy()
+    others = pd.DataFrame(np.vstack([past, new.to_numpy()]), steps, fitted.columns)
+    grid = side_by_side(layout.grid.iloc[:, :count], others)
+    return replace(Layout.plain(grid), doubts=check_units(fitted, new))
+
+
+def side_by_side(grid: pd.DataFrame, companions: pd.DataFrame) -> pd.DataFrame:
+    """One table of both, which knows the units, given quantities and places of each."""
+    both = pd.concat([grid.set_axis(grid.columns.to_flat_index(), axis=1), companions], axis=1)
+    for key in (UNITS, QUANTITIES, PLACES):
+        note(both, key, noted(companions, key) | noted(grid, key))
+    return both
