@@ -41,7 +41,7 @@ def stream_faults(table: Any) -> Iterator[float | pd.DataFrame]:
         return
     network, linear = Network(columns.values, grid.index), np.ones(len(columns.values), bool)
     for sensor in columns.sensors:
-        linear[sensor.parts] = sensor.quantity.kind != "angle"
+        linear[sensor.parts] = sensor.quantity.kind not in ("angle", "on-off")
     found = yield from search(network, linear)
     suspect = np.zeros(columns.values.shape, bool)
     for cells, stretches in zip(suspect, found, strict=True):

@@ -24,7 +24,7 @@ _SAME_EVENT, _SAME_SIZE = 0.85, 0.4  # the overlap, and the ratio of the sizes
 def search(network: Network, linear: Array) -> Generator[float, None, list[list[Stretch]]]:
     """Yield the share that is done, and return each column's faults.
 
-    Columns that are not `linear`, as an angle is not, can only stick.
+    Columns that are not `linear`, such as angles, can only stick.
     """
     columns, count = network.columns, len(network.columns)
     suspect = np.zeros(columns.shape, bool)

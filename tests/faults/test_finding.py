@@ -121,7 +121,7 @@ def test_an_event_that_neighbours_share_is_no_fault(network, sizes, length):
 
 
 @pytest.mark.parametrize("sensors", [1, 6])
-@pytest.mark.parametrize("case", ["dry spell", "nights", "humidity", "one fog", "coarse"])
+@pytest.mark.parametrize("case", ["dry spell", "nights", "humidity", "one fog", "coarse", "on-off"])
 def test_resting_at_a_value_is_no_fault(case, sensors):
     table, hours = weather(1500, sensors, memory=0.95), np.arange(1500)[:, None]
     spell = np.exp(-(((hours - 750) / 60) ** 2))
@@ -131,6 +131,7 @@ def test_resting_at_a_value_is_no_fault(case, sensors):
         "humidity": (85 + 12 * table).clip(upper=100),
         "one fog": (60 + 8 * table + 70 * spell).clip(upper=100),
         "coarse": (1.5 * table).round(),
+        "on-off": (table > 0) * 1.0,
     }[case]
     assert places(table) == []
 
