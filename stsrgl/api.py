@@ -156,11 +156,7 @@ def _labelled(
             }
         )
         used = snapshot.settings or settings
-        result = Fit(layout, method, used, settings, scaling, snapshot, tuple(trace), accepted)
-        if snapshot.links and scaling.modelled.sum() <= 1200:  # the report still reads matrices
-            dense = replace(snapshot, laplacian=result._laplacian, transitions=result._transitions)
-            result = replace(result, snapshot=dense)
-        yield result
+        yield Fit(layout, method, used, settings, scaling, snapshot, tuple(trace), accepted)
 
 
 def _describe(

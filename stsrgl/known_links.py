@@ -117,10 +117,6 @@ class KnownLinks:
     ) -> "KnownLinks":
         """`reach` is in kilometres, or in the units of x and y. 0 is no limit."""
         points = np.array([_in_space(each) for each in places]).reshape(-1, 3)
-        if reach and np.isnan(points).all():
-            raise InputError(
-                "max_distance needs the sensors' coordinates: latitude and longitude, or x and y."
-            )
         if any(len(each or ()) == 2 for each in places):
             reach = 2 * _EARTH_KM * np.sin(min(reach / 2 / _EARTH_KM, np.pi / 2))
         return cls(np.array(sensors, object), points, reach, links_in(forbid), links_in(require))

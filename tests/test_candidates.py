@@ -4,6 +4,7 @@ import pytest
 
 import stsrgl
 from benchmarks.links import of_family
+from stsrgl import cli
 from stsrgl.candidates import Candidates
 from stsrgl.errors import InputError
 
@@ -46,6 +47,16 @@ def test_a_saved_run_keeps_the_links_that_it_did_not_accept(fit, tmp_path):
     loaded = stsrgl.load(tmp_path / "run.stsrgl")
     assert loaded.edges.equals(fit.with_false_share(0.02).edges)
     assert loaded.with_false_share(0.4).arrows.equals(fit.with_false_share(0.4).arrows)
+
+
+def test_the_command_moves_the_share_of_a_saved_run(fit, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    stsrgl.save(fit, "run.stsrgl")
+    fit.table.rename_axis("step").to_csv("in.csv")
+    words = "fill in.csv -q --model run.stsrgl --false-share 0.4 --edges e.csv"
+    assert cli.main(words.split()) == 0
+    expected = fit.with_false_share(0.4).edges["chance"]
+    np.testing.assert_allclose(pd.read_csv("e.csv")["chance"], expected)
 
 
 def test_another_method_has_lists_but_no_chances(fit):

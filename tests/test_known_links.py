@@ -97,6 +97,10 @@ def test_the_command_takes_known_links_and_writes_the_chances(river, tmp_path, m
     assert (arrows["lower"] < arrows["upper"]).all() and arrows["chance"].between(0.3, 1).all()
 
 
+def test_a_distance_limit_without_coordinates_says_that_it_did_nothing(river):
+    assert "no coordinates" in stsrgl.fit(river, max_distance=5, **SETTINGS).notes[-1]
+
+
 def test_known_links_reach_into_clusters_and_past_unmodelled_columns(river):
     others = np.random.default_rng(1).standard_normal((400, 30))
     table = pd.concat([pd.DataFrame(others).add_prefix("n"), river], axis=1)
@@ -117,7 +121,6 @@ def test_known_links_reach_into_clusters_and_past_unmodelled_columns(river):
         ({"forbid": "a -> a"}, "to itself"),
         ({"require": "* -> a"}, "both of its sensors"),
         ({"forbid": "a -- b", "require": "b -- a"}, "both forbidden and required"),
-        ({"max_distance": 5}, "needs the sensors' coordinates"),
         ({"coordinates": pd.DataFrame({"x": [1], "y": [1]})}, "sensors as its index"),
     ],
 )

@@ -86,11 +86,16 @@ def _sources(arguments: argparse.Namespace) -> tuple[str, ...]:
 def _saved_model(arguments: argparse.Namespace) -> SavedRun | None:
     if arguments.model is None:
         return None
-    if arguments.method or flags.given(arguments, "setting"):
+    typed = flags.given(arguments, "setting")
+    if arguments.method or typed.keys() - {"false_share"}:
         raise InputError("--model uses the saved settings. Drop it, or --method and the settings.")
     if arguments.quantity:
         raise InputError("--model uses the saved quantities. Drop it, or --quantity.")
-    return load_run(arguments.model)
+    run = load_run(arguments.model)
+    if typed:  # it needs no refit
+        share = vars(flags.requested_settings(arguments))["false_share"]
+        run = replace(run, fit=run.fit.with_false_share(share))
+    return run
 
 
 @contextmanager

@@ -44,6 +44,8 @@ def _run_on_columns(problem: Problem, settings: EmSettings) -> Iterator[Snapshot
     if pipeline.clock.days is None and any(settings.harmonics.values()):
         settings = settings.replace(**dict.fromkeys(settings.harmonics, 0))
         notes.append("The table's index holds no dates or times, so no cycles were fitted.")
+    if settings.max_distance and not any(problem.places):
+        notes.append("The sensors have no coordinates, so max_distance limited no link.")
     decided = yield from pipeline.choose(settings)
     is_large = sensors > decided.cluster_size
     done = CHOOSING_SHARE if settings.undecided else 0.0
