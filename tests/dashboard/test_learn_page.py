@@ -8,7 +8,7 @@ from stsrgl.dashboard.learn.menu import LESSONS
 from stsrgl.dashboard.sources import public_sources
 from stsrgl.dashboard.url import from_query, to_query
 from stsrgl.data.samples import app_folder
-from stsrgl.lessons import blocks, knobs, pitfalls, smoothness, sparsity, two_graphs
+from stsrgl.lessons import blocks, chances, knobs, pitfalls, smoothness, sparsity, two_graphs
 from tests.lessons.lesson_results import result_of
 
 
@@ -38,6 +38,7 @@ def words(app):
         ({"lesson": "pitfalls", "pitfall": "Few steps", "steps": "10"}, "With 10 steps"),
         ({"lesson": "pitfalls", "pitfall": "Blackout", "days": "30"}, "30 dark days"),
         ({"lesson": "pitfalls", "pitfall": "Not causes", "removed": "3"}, "Without"),
+        ({"lesson": "chances", "share": "0.5"}, "Accepting 50%"),
     ],
 )
 def test_an_address_opens_a_lesson_at_the_end_of_its_controls(query, finding):
@@ -63,6 +64,7 @@ LINKED = {
     "noise": lambda: result_of(pitfalls.pure_noise)["em"],
     "hidden driver": lambda: result_of(pitfalls.hidden_driver, 300).unseen,
     "few steps": lambda: result_of(pitfalls.few_steps, 10)["em"],
+    "chances": lambda: result_of(chances.chances).at(0.1),
     "blackout": lambda: result_of(pitfalls.blackout, 7).demos["bsum"],
 }
 

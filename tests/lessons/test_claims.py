@@ -8,10 +8,20 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial.distance import pdist, squareform
+from scipy.stats import poisson
 
 import stsrgl
 from stsrgl.data.synthetic import generate
-from stsrgl.lessons import blocks, knobs, pitfalls, smoothness, sparsity, two_graphs, weather
+from stsrgl.lessons import (
+    blocks,
+    chances,
+    knobs,
+    pitfalls,
+    smoothness,
+    sparsity,
+    two_graphs,
+    weather,
+)
 from stsrgl.lessons.demo import MIDWEST, STATIONS, drawn
 from tests.lessons.lesson_results import result_of
 
@@ -234,3 +244,20 @@ def test_another_station_takes_over_the_arrow_of_one_that_is_removed():
     assert first.weight == first.demo.leads.max()
     assert first.leader not in second.demo.dataset.values
     assert second.weight > first.demo.fit.transition.loc[first.follower, second.leader]
+
+
+@pytest.mark.parametrize("share", chances.SHARES)
+def test_the_false_edges_are_no_more_than_their_chances_allow(share):
+    result = result_of(chances.chances)
+    drawn = result.drawn(share)
+    assert len(drawn) == result.at(share).edges
+    assert (1 - drawn["chance"]).mean() <= share
+    assert (~drawn["real"]).sum() <= poisson.ppf(0.99, share * len(drawn))
+
+
+def test_likelier_edges_are_real_more_often_and_a_stricter_share_misses_more():
+    result = result_of(chances.chances)
+    bins = result.by_chance
+    assert np.average((bins["real"] - bins["chance"]).abs(), weights=bins["count"]) < 0.15
+    found = [result.drawn(share)["real"].sum() for share in chances.SHARES]
+    assert found == sorted(found) and found[0] < 0.8 * found[-1]

@@ -7,7 +7,16 @@ from typing import NamedTuple
 import streamlit as st
 
 from stsrgl.dashboard.widgets import bound
-from stsrgl.lessons import blocks, knobs, pitfalls, smoothness, sparsity, two_graphs, weather
+from stsrgl.lessons import (
+    blocks,
+    chances,
+    knobs,
+    pitfalls,
+    smoothness,
+    sparsity,
+    two_graphs,
+    weather,
+)
 from stsrgl.lessons.board import Board
 
 
@@ -27,6 +36,7 @@ LESSONS = {
     ),
     "weather": Lesson("Weather", "The weather moves east", weather.show),
     "pitfalls": Lesson("Pitfalls", "How it misleads", pitfalls.show),
+    "chances": Lesson("Chances", "False links, and what a chance means", chances.show),
 }
 _STYLE = f"<style>{Path(__file__).with_name('learn.css').read_text(encoding='utf-8')}</style>"
 
