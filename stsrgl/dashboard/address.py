@@ -11,6 +11,7 @@ from urllib.parse import parse_qs, urlencode
 import streamlit as st
 
 from stsrgl.dashboard import scripts, sources, state
+from stsrgl.dashboard.link_rules import rules_in, with_rules
 from stsrgl.dashboard.notices import NoDataError, ignored_in_link
 from stsrgl.dashboard.url import Query, from_query, to_query, within
 from stsrgl.scene import SAVED, UPLOAD, Scene
@@ -54,10 +55,10 @@ def _of_page(query: Query, page: str) -> Query:
 def _linked(query: Query) -> tuple[Scene, list[str]]:
     scene, notices = from_query(query, [*sources.public_sources(), UPLOAD, SAVED])
     if not scene.public:
-        # An address says nothing of the rows and sensors of the visitor's own data.
+        # An address says nothing of the rows, sensors and links of the visitor's own data.
         now = state.scene() if state.scene().source == scene.source else Scene()
         kept = replace(scene, rows=now.rows, sensors=now.sensors, knocked_out=now.knocked_out)
-        return kept, notices
+        return replace(kept, settings=with_rules(kept.settings, rules_in(now.settings))), notices
     try:
         scene, misfits = within(scene, state.whole_dataset(scene))
     except NoDataError:

@@ -11,6 +11,7 @@ from uuid import uuid4
 import streamlit as st
 
 from stsrgl.dashboard import jobs, sources
+from stsrgl.dashboard.link_rules import among, without_rules
 from stsrgl.dashboard.notices import NoDataError
 from stsrgl.dashboard.own_files import READING_SLOT, OpenedRun, OwnFiles
 from stsrgl.dashboard.review import Part, Verdicts, accepted_of
@@ -85,7 +86,7 @@ def change(**fields: Any) -> None:
     me = visitor()
     old, new = me.scene, replace(me.scene, **fields)
     if (new.source, new.synthetic) != (old.source, old.synthetic):
-        new = replace(old, **_WHOLE)
+        new = replace(old, settings=without_rules(old.settings), **_WHOLE)
         if old.source == SAVED:
             new = replace(new, damage=me.last_public.damage, settings=Scene().settings)
         if fields.get("source") == SAVED and me.opened_run:
@@ -93,6 +94,8 @@ def change(**fields: Any) -> None:
         new = replace(new, **fields)
     elif new.rows != old.rows:
         new = replace(new, knocked_out=())
+    if new.sensors and new.sensors != old.sensors:
+        new = replace(new, settings=among(new.settings, new.sensors))
     me.moves += 1
     show(new)
 
@@ -119,6 +122,7 @@ def open_files(files: OwnFiles, *, another_table: bool = False) -> None:
     me.files = files
     if another_table:
         me.exports.pop(UPLOAD, None)
+        me.scene = replace(me.scene, settings=without_rules(me.scene.settings))
     if files.readings:
         change(source=UPLOAD, **_WHOLE)
     elif me.scene.source == UPLOAD:
@@ -151,10 +155,18 @@ def saved_run(of: Scene | None = None) -> SavedRun | None:
     """The opened run, while the scene still has its whole table, its settings and its faults."""
     of, opened = of or scene(), visitor().opened_run
     undamaged = replace(of, damage=NO_DAMAGE, knocked_out=(), synthetic=Scene().synthetic)
-    if not opened or undamaged != _scene_of(opened.run):
+    run = opened and _at_share(opened.run, vars(of.settings).get("false_share"))
+    if not run or undamaged != _scene_of(run):
         return None
-    saved, accepted = _faults_of(opened.run), accepted_of(verdicts(of))
-    return opened.run if {s[:3] for s in saved} == {s[:3] for s in accepted} else None
+    saved, accepted = _faults_of(run), accepted_of(verdicts(of))
+    return run if {s[:3] for s in saved} == {s[:3] for s in accepted} else None
+
+
+def _at_share(run: SavedRun, share: float | None) -> SavedRun:
+    """Another share of false links needs no refit."""
+    if not run.fit.snapshot.links or share in (None, vars(run.fit.settings)["false_share"]):
+        return run
+    return replace(run, fit=run.fit.with_false_share(share or 0.0))
 
 
 def judge(spans: Iterable[Span], accepted: bool | None) -> None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from stsrgl.api import configure
+from stsrgl.dashboard.link_rules import among, with_rules
 from stsrgl.data.dataset import Dataset
 from stsrgl.errors import InputError
 from stsrgl.quantity import Quantity
@@ -31,7 +32,8 @@ def to_query(scene: Scene) -> Query:
         query["out"] = ["{}~{}-{}".format(*stretch) for stretch in scene.knocked_out]
     query |= _differences(scene.damage, default.damage, _DAMAGE)
     query["method"] = [method] if method != default.settings.method else []
-    query |= _differences(scene.settings, configure(method), "")
+    settings = scene.settings if scene.public else with_rules(scene.settings, {})
+    query |= _differences(settings, configure(method), "")
     return {key: values for key, values in query.items() if values}
 
 
@@ -64,7 +66,10 @@ def within(scene: Scene, whole: Dataset) -> tuple[Scene, list[str]]:
             notices.append(f"Rows {first}-{stop} cannot be knocked out: there are {len(values)}.")
         else:
             stretches.append((name, first, stop))
-    return replace(scene, knocked_out=tuple(stretches)), notices
+    settings = among(scene.settings, names)
+    if settings != scene.settings:
+        notices.append("A forbidden or required link names a sensor that this table lacks.")
+    return replace(scene, knocked_out=tuple(stretches), settings=settings), notices
 
 
 def as_text(value: Value) -> str:

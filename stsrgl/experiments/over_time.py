@@ -2,13 +2,14 @@
 
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from propcache.api import cached_property
 
 from stsrgl.errors import InputError
-from stsrgl.experiments.linear import stream_linear
+from stsrgl.experiments.linear import only_links, stream_linear
 from stsrgl.experiments.link_changes import Shocks
 from stsrgl.problem import Array
 from stsrgl.result import Fit
@@ -16,9 +17,6 @@ from stsrgl.settings import Setting, Settings
 
 SHORTEST_WINDOW = 30
 _WINDOWS_IN_A_TABLE, _MOVES_PER_WINDOW, _MOST_PERIODS = 4, 4, 45
-_FALSE_SHARE = Setting(
-    "false_share", 0.1, "False share", "Of the links said to differ.", float, 0, 1
-)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,32 +27,55 @@ class GraphsOverTime:
     """
 
     periods: pd.DataFrame
-    edges: pd.DataFrame
-    arrows: pd.DataFrame
+    fit: Fit  # of the whole table
+    windows: tuple[Fit | None, ...]  # None where there are no readings
     steps: Array  # (periods, 2) each window's first step, and the step after its last
-    sensors: pd.Index
     shocks: Shocks
 
     def __repr__(self) -> str:
         return f"<Graphs of {len(self.periods)} periods of {np.ptp(self.steps[0]):,} steps>"
 
-    def differences(self, first: int, second: int, false_share: float = 0.1) -> pd.DataFrame:
+    @cached_property
+    def edges(self) -> pd.DataFrame:
+        return self._links("edges")
+
+    @cached_property
+    def arrows(self) -> pd.DataFrame:
+        return self._links("arrows")
+
+    def with_false_share(self, share: float) -> "GraphsOverTime":
+        """The same periods with more or fewer links and differences. Nothing is refitted."""
+        return replace(self, fit=self.fit.with_false_share(share))
+
+    def differences(self, first: int, second: int) -> pd.DataFrame:
         """The links that differ between two periods by more than chance.
+
+        Of the edges listed, and of the arrows, no more than the fit's `false_share` are expected
+        to be the same in both.
 
         Args:
             first, second: Rows of `periods`. Steps that they share say nothing, and are left out.
-            false_share: The expected share of the listed edges, and of the listed arrows, that
-                did not really change. 1 lists every link that could be tested.
 
         Returns:
             A row per link, clearest first: `kind` ("edge" or "arrow"), `source`, `target`, `score`
             (the rise from `first` to `second`, in standard errors), `p_value`, and `q_value`, the
             least `false_share` that lists it.
         """
-        _FALSE_SHARE.check(false_share)
         tests = self.shocks.tests(self._during(first), self._during(second))
-        found = tests[tests["q_value"] <= false_share].sort_values("p_value", ignore_index=True)
-        return found.assign(**{end: self.sensors[found[end]] for end in ("source", "target")})
+        found = tests[tests["q_value"] <= self._false_share].sort_values(
+            "p_value", ignore_index=True
+        )
+        sensors = self.fit.table.columns
+        return found.assign(**{end: sensors[found[end]] for end in ("source", "target")})
+
+    @property
+    def _false_share(self) -> float:
+        return vars(self.fit.settings)["false_share"]
+
+    def _links(self, kind: str) -> pd.DataFrame:
+        fits = [each and each.with_false_share(self._false_share) for each in self.windows]
+        none = getattr(self.fit, kind)[:0]
+        return _steadied([getattr(each, kind) if each else none for each in fits])
 
     def _during(self, period: int) -> Array:
         count = len(self.steps)
@@ -84,31 +105,32 @@ def graphs_over_time(fit: Fit, window: int | None = None) -> GraphsOverTime:
 def stream_over_time(fit: Fit, window: int | None = None) -> Iterator[float | GraphsOverTime]:
     """The share that is done, again and again, and then the result of `graphs_over_time`."""
     fit = fit.on_grid
-    if fit.method.posterior is None:
-        raise InputError(f'Method "{fit.method.name}" cannot follow its graphs. Method "em" can.')
+    if fit.snapshot.links is None:
+        raise InputError('Graphs over time need links with chances, as a new fit by "em" has.')
     table, steps = fit.table, _windows(len(fit.table), window)
-    settings, edges, arrows = _for_a_window(fit.settings), [], []
+    settings, windows = _for_a_window(fit.settings), []
     earlier: Fit | None = None
     for done, (first, stop) in enumerate(steps):
         rows, now = table.iloc[first:stop], None
         if rows.notna().to_numpy().any():
             for now in stream_linear(rows, settings, earlier):
                 yield (done + (now.snapshot.progress or 0.0)) / len(steps)
-        edges.append(now.edges if now else fit.edges[:0])
-        arrows.append(now.arrows if now else fit.arrows[:0])
+        windows.append(now and only_links(now))
         earlier = now
     ends = {"start": table.index[steps[:, 0]], "end": table.index[steps[:, 1] - 1]}
     periods = pd.DataFrame(ends).rename_axis("period")
-    yield GraphsOverTime(
-        periods, _steadied(edges), _steadied(arrows), steps, table.columns, Shocks.of(fit)
-    )
+    yield GraphsOverTime(periods, fit, tuple(windows), steps, Shocks.of(fit))
+
+
+def usual_window(steps: int) -> int:
+    return max(steps // _WINDOWS_IN_A_TABLE, SHORTEST_WINDOW)
 
 
 def _windows(steps: int, window: int | None) -> Array:
     if steps < 2 * SHORTEST_WINDOW:
         raise InputError(f"Graphs over time need {2 * SHORTEST_WINDOW} time steps or more.")
     Setting("window", None, "Window", "Steps.", int, SHORTEST_WINDOW, steps // 2).check(window)
-    length = int(window or max(steps // _WINDOWS_IN_A_TABLE, SHORTEST_WINDOW))
+    length = int(window or usual_window(steps))
     # However many that makes, no step is left between two windows.
     count = min(round(_MOVES_PER_WINDOW * (steps / length - 1)) + 1, _MOST_PERIODS)
     firsts = np.linspace(0, steps - length, max(count, -(-steps // length))).round().astype(int)

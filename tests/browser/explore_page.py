@@ -62,6 +62,21 @@ class Explore:
         expect(self.part(plot).locator(".hovertext")).to_be_visible()
         return x, y
 
+    def hover_edge(self, source, target):
+        """Point half-way between two sensors in the left graph."""
+        ends = [self.page.evaluate(_POINT, ["left", None, end]) for end in (source, target)]
+        middle = [(start + end) / 2 for start, end in zip(*ends, strict=True)]
+        self.page.mouse.move(*middle)
+        expect(self.part("tip")).to_be_visible()
+        return middle
+
+    def save(self, choice):
+        """The path of the file that a choice in the Save menu downloads."""
+        self.settle()
+        with self.page.expect_download() as download:
+            self.page.get_by_label("Save").select_option(choice)
+        return download.value.path()
+
     def click_point(self, *point, **role):
         self.page.mouse.click(*self.hover_point(*point, **role))
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -161,3 +163,35 @@ def test_a_fixed_value_is_fitted_without_waiting_for_the_automatic_fits_correcti
         choosing.wait(120, until=lambda now: now.items and is_correcting(now.items[-1].fit))
     assert film(settled(app), "fit").fit.settings.alpha1 == 30
     assert "explore.choose" not in running
+
+
+def test_the_longest_link_spans_the_map_and_rules_stay_with_their_data():
+    app = explore(data="pm25_lombardy_2019", rows="0-60", forbid="600 -- 609")
+    app.session_state["section Links that you know"] = True
+    longest = slider(settled(app).slider, "Longest link, km")
+    assert 150 < longest.max < 400
+    longest.set_value(20.0)
+    app.session_state["section Links that you know"] = True
+    edges, nodes = film(settled(app), "fit").fit.edges, stsrgl.sample("pm25_lombardy_2019").nodes
+    north = [edges[end].map(nodes["latitude"]) for end in ("source", "target")]
+    assert len(edges) and 111 * (north[0] - north[1]).abs().max() <= 20
+
+    next(each for each in app.selectbox if each.label == "Data").set_value(
+        "pm10_germany_2003"
+    ).run()
+    assert app.session_state["visitor"].scene.settings == stsrgl.configure()
+
+
+def test_a_rule_about_an_absent_sensor_is_dropped_from_a_link_with_a_notice():
+    app = settled(explore(**SMALL, forbid="s1 -- s2; s1 -> nobody"))
+    assert film(app, "fit").fit.settings.forbid == "s1 -- s2"
+    assert "this table lacks" in app.warning[0].value
+
+
+def test_an_opened_run_is_not_refitted_for_another_share_of_false_links():
+    values = pd.DataFrame(WALK).mask(WALK > 3)
+    fit = stsrgl.fit(values)
+    app = shown_for(values, fit)
+    visitor = app.session_state["visitor"]
+    visitor.scene = replace(visitor.scene, settings=fit.requested.replace(false_share=0.4))
+    assert settled(app).session_state["fit"] is fit

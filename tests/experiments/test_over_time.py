@@ -71,6 +71,7 @@ def test_the_links_that_switched_are_those_that_differ_most_and_the_right_way(sw
     }
     assert len(found) <= 6
     assert switching.differences(0, 4).empty
+    assert len(switching.with_false_share(1).differences(0, -1)) == 45 + 90
     assert switching.differences(3, 3).empty
 
 

@@ -14,10 +14,13 @@ _READING = """
   for all the other sensors. A dashed edge is negative: one goes up as the other goes down.
 - **Who leads whom** has an arrow where one sensor's past helps to predict another. An arrow is not
   proof of a cause. The method never sees the coordinates.
+- **Point at a link** for its chance of being real, and click it to forbid or require it. The
+  sidebar's share of false links decides how many are drawn.
 - **The series** shows what the method was given in grey, what was hidden from it in orange, and its
   fills in blue. Only readings hidden on purpose are scored; those that were really missing are not.
 - **The curves** follow the run. The default method first tries out settings, so its objective may
-  rise until the break in the line, where the final fit begins.
+  rise until the break in the line, where the final fit begins. A last step in the error is the
+  learned correction, which never changes the graphs.
 - **The graph scores** count entries under 5% of the largest as absent.
 - Click a sensor to open it, and shift-click to add it. The address bar holds this view's data,
   damage and settings, so a link to a sample or to synthetic data gives everyone the same result.

@@ -11,7 +11,7 @@ from scipy.sparse import coo_array
 
 from stsrgl.data.damage import Damaged
 from stsrgl.data.dataset import Dataset
-from stsrgl.experiments.linear import corrects, is_correcting
+from stsrgl.experiments.linear import corrects, is_correcting, only_links
 from stsrgl.experiments.scores import graph_scores, hidden_error, interpolated, signal_scores
 from stsrgl.figures.edges import strongest_lag
 from stsrgl.problem import Array, mean_and_spread
@@ -40,17 +40,27 @@ class Frame:
     center: Array = field(default_factory=lambda: np.zeros(0))
     graphs: tuple[coo_array | None, coo_array | None] = (None, None)  # edge and arrow weights
     scores: Mapping[str, float] = field(default_factory=dict)
+    links: Fit | None = None  # one that holds nothing else, where the links have chances
     id: str = field(default_factory=_new_id)
 
     @property
     def nbytes(self) -> int:
         entries = sum(graph.nnz for graph in self.graphs if graph is not None)
+        if self.links and (listed := self.links.snapshot.links):
+            entries += listed.edges.size + listed.arrows.size
         return 12 * entries + (0 if self.deviations is None else self.deviations.nbytes)
 
     def signal(self, rows: Array, column: int) -> Array:
         """Some of one sensor's values, in the table's units."""
         assert self.deviations is not None
         return self.deviations[rows, column] + self.center[column]
+
+    def at_share(self, share: float | None, dataset: Dataset) -> "Frame":
+        """With the links that this share of false ones lets through."""
+        if self.links is None or share is None:
+            return self
+        fit = self.links.with_false_share(share)
+        return replace(_with_graphs(self, fit, dataset), links=fit)
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,19 +133,23 @@ def _extended(
 
 def _frame(fit: Fit, before: Frame, dataset: Dataset, damaged: Damaged) -> Frame:
     """What this iteration does not report stays as it was `before`."""
-    now, deviations, (edges, arrows) = fit.snapshot, before.deviations, before.graphs
-    scores = {**before.scores, **signal_scores(fit, damaged), **graph_scores(fit, dataset)}
-
-    def sparse(matrix: Array) -> coo_array:
-        return coo_array(matrix.astype(np.float32))
-
+    now, deviations = fit.snapshot, before.deviations
+    scores = {**before.scores, **signal_scores(fit, damaged)}
     center = mean_and_spread(fit.table.to_numpy())[0] if before.center.size == 0 else before.center
     if now.signal is not None:
         deviations = (fit.denoised.to_numpy() - center).astype(np.float32)
-    if now.has_edges:
-        edges = sparse(weights_of(fit.laplacian.to_numpy()))
+    links = only_links(fit) if now.links else before.links
+    frame = Frame(now.iteration, now.stage, deviations, center, before.graphs, scores, links)
+    return _with_graphs(frame, fit, dataset)
+
+
+def _with_graphs(frame: Frame, fit: Fit, dataset: Dataset) -> Frame:
+    (edges, arrows), scores = frame.graphs, {**frame.scores, **graph_scores(fit, dataset)}
+    if fit.snapshot.has_edges:
+        edges = coo_array(weights_of(fit.laplacian.to_numpy()).astype(np.float32))
         scores["edges"] = int((edges.row > edges.col).sum())
-    if now.has_arrows:
-        arrows = sparse(strongest_lag(np.stack(list(fit.transitions.values()))))
+    if fit.snapshot.has_arrows:
+        strongest = strongest_lag(np.stack(list(fit.transitions.values())))
+        arrows = coo_array(strongest.astype(np.float32))
         scores["arrows"] = int((arrows.row != arrows.col).sum())
-    return Frame(now.iteration, now.stage, deviations, center, (edges, arrows), scores)
+    return replace(frame, graphs=(edges, arrows), scores=scores)

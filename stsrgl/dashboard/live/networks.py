@@ -1,16 +1,20 @@
 """A frame's two graphs for the browser: as learned, as matrices, against others, or poked."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array
 
 from stsrgl.dashboard.live.film import Frame
+from stsrgl.dashboard.live.link_lists import facts_of, numbered
 from stsrgl.dashboard.live.pulse import impulse_response
 from stsrgl.data.dataset import Dataset
 from stsrgl.experiments.scores import scored_laplacian, scored_transition
 from stsrgl.figures import graphs
 from stsrgl.figures.edges import FALSE, FOUND, MISSED, Edges, edges_of, marked_edges
 from stsrgl.figures.theme import Spec
+from stsrgl.known_links import ARROW, EDGE, Link
 from stsrgl.problem import Array
 from stsrgl.result import Fit
 from stsrgl.solvers.algebra import weights_of
@@ -22,13 +26,25 @@ _MOST_WHILE_RUNNING, _MOST_AT_THE_END = 1500, 40_000
 _PULSE_STEPS = 8
 
 
-def learned(pair: Pair, final: bool) -> list[Spec | None]:
+def learned(
+    pair: Pair, final: bool, lists: Sequence[pd.DataFrame | None] = (None, None)
+) -> list[Spec | None]:
+    """`lists` add each link's chance and the like."""
     return [
         None
         if graph is None
-        else _packed(edges_of(graph, directed), final) | {"self": graph.diagonal()}
-        for graph, directed in zip(pair, (False, True), strict=True)
+        else packed(edges_of(graph, directed), final, links) | {"self": graph.diagonal()}
+        for graph, directed, links in zip(pair, (False, True), lists, strict=True)
     ]
+
+
+def learned_in(frame: Frame, final: bool) -> list[Spec | None]:
+    if frame.links is None:
+        return learned(frame.graphs, final)
+    fit, sensors = frame.links, frame.links.layout.grid.columns
+    return learned(
+        frame.graphs, final, [numbered(each, sensors) for each in (fit.edges, fit.arrows)]
+    )
 
 
 def true_graphs(dataset: Dataset) -> Pair:
@@ -51,6 +67,20 @@ def against_pin(frame: Frame, pinned: Frame, final: bool) -> list[Spec | None]:
     return _marked((edges, arrows), pinned.graphs, ("kept", "lost", "gained"), final)
 
 
+def ruled(rules: Mapping[Link, str], sensors: pd.Index) -> list[Spec]:
+    """The links that the visitor has named: of weight 1 if required, and −1 if forbidden."""
+    columns: dict[str | None, int] = {str(sensor): at for at, sensor in enumerate(sensors)}
+    named = [link for link in rules if link.source in columns and link.target in columns]
+    drawn = []
+    for kind in (EDGE, ARROW):
+        links = [link for link in named if link.kind == kind]
+        source, target = (np.array([columns[link[end]] for link in links]) for end in (0, 2))
+        weight = np.array([1 if rules[link] == "require" else -1 for link in links])
+        stroke = np.where(weight > 0, FOUND, MISSED)
+        drawn.append(packed(Edges(source, target, weight, np.abs(weight), stroke), final=False))
+    return drawn
+
+
 def matrices(frame: Frame, sensors: pd.Index) -> list[Spec | None]:
     return [
         None if graph is None else _heat(graph.toarray(), sensors, directed)
@@ -58,8 +88,10 @@ def matrices(frame: Frame, sensors: pd.Index) -> list[Spec | None]:
     ]
 
 
-def pulse(fit: Fit, column: int | None) -> Spec:
+def pulse(fit: Fit, column: int | None, false_share: float | None) -> Spec:
     """Every sensor's answer, step by step, to a poke at one, by default the strongest leader."""
+    if false_share is not None and fit.snapshot.links:
+        fit = fit.with_false_share(false_share)
     transitions = [matrix.to_numpy() for matrix in fit.transitions.values()]
     if column is None:
         sizes = np.abs(transitions[0])
@@ -94,11 +126,11 @@ def _marked(
             {"stroke": stroke, "text": f"{(edges.stroke == stroke).sum():,} {word}"}
             for stroke, word in zip((FOUND, MISSED, FALSE), words, strict=True)
         ]
-        marked.append(_packed(edges, final) | {"marks": marks})
+        marked.append(packed(edges, final) | {"marks": marks})
     return marked
 
 
-def _packed(edges: Edges, final: bool) -> Spec:
+def packed(edges: Edges, final: bool, links: pd.DataFrame | None = None) -> Spec:
     """Lowest rank first, so that any leading stretch is each node's strongest few."""
     most = _MOST_AT_THE_END if final else _MOST_WHILE_RUNNING
     sent = edges[np.argsort(edges.rank, kind="stable")[:most]]
@@ -109,4 +141,5 @@ def _packed(edges: Edges, final: bool) -> Spec:
         "rank": np.minimum(sent.rank, 255).astype(np.uint8),
         "stroke": sent.stroke.astype(np.uint8),
         "total": len(edges),
+        **({} if links is None else facts_of(sent, links)),
     }

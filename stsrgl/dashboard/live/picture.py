@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
-from stsrgl.dashboard import jobs, state
-from stsrgl.dashboard.jobs import Job
+from stsrgl.dashboard import state
+from stsrgl.dashboard.link_rules import rules_in, takes_rules
 from stsrgl.dashboard.live import networks, signals
 from stsrgl.dashboard.live.film import Film, Frame
 from stsrgl.dashboard.live.runs import LiveRun
 from stsrgl.dashboard.live.stage import stage
+from stsrgl.dashboard.live.studies import VIEWS, Studies
 from stsrgl.dashboard.live.tiles import tiles
 from stsrgl.dashboard.live.wire import MOST_SERIES, Ask, Parts, key_of
 from stsrgl.experiments.linear import is_correcting
@@ -29,7 +30,7 @@ def stage_key(run: LiveRun) -> str:
 
 
 class Picture:
-    """One reply's view of a run. `pending` says whether a side job has yet to answer."""
+    """One reply's view of a run."""
 
     def __init__(self, run: LiveRun, ask: Ask, parts: Parts, pin: Pin | None) -> None:
         self._run, self._parts, self._stage = run, parts, stage_key(run)
@@ -42,10 +43,11 @@ class Picture:
         self._preview: Film | None = (
             run.preview.latest if run.preview and not self._settled else None
         )
+        self._is_uncertain = find_method(run.scene.settings.method).posterior is not None
         self._ask = self._usable(ask)
         self._chart = signals.Chart(run.dataset, run.damaged, self._ask.sensors, self._ask.window)
         self._chart_key = key_of(state.damaged_key(run.scene), self._ask.sensors, self._ask.window)
-        self.pending = False
+        self.studies = Studies(run, self._ask, parts)
 
     def describe(self) -> Spec:
         run, film, ask, name = self._run, self._film, self._ask, self._parts.name
@@ -61,9 +63,11 @@ class Picture:
             "preview": self._preview and self._frame(self._preview.frames[-1], newest=True),
             "uncorrected": film and film.uncorrected and self._frame(film.uncorrected, newest=True),
             "pin": self._pin and {"tiles": tiles(self._pin.scores, "")},
-            "uncertain": find_method(run.scene.settings.method).posterior is not None,
+            "uncertain": self._is_uncertain,
             "knockedOut": len(run.scene.knocked_out),
             **self._of_the_whole_run(),
+            **self._rules(),
+            **self.studies.faults(),
         }
         newest_first = [
             self._frame(frame, newest=frame is frames[-1], on_show=at == ask.frame)
@@ -86,6 +90,14 @@ class Picture:
             cell=ask.cell if is_fill else None,
         )
 
+    def _rules(self) -> Spec:
+        settings, sensors = self._run.scene.settings, self._run.dataset.values.columns
+        if self._ask.view != "learned" or not takes_rules(settings):
+            return {}
+        rules = rules_in(settings)
+        identity = "rules", self._stage, rules
+        return {"rules": self._parts.name(identity, lambda: networks.ruled(rules, sensors))}
+
     def _first_sensor(self) -> int:
         """A well-covered sensor from the middle of the table."""
         counts = self._run.dataset.values.count().to_numpy()
@@ -96,33 +108,37 @@ class Picture:
         known = self._run.dataset.laplacian is not None
         offered = {"learned": True, "matrix": True, "true": known, "marked": known}
         offered |= {"pin": bool(self._pin), "field": True}
+        offered |= dict.fromkeys(VIEWS, self._is_uncertain)
         return [view for view, available in offered.items() if available]
 
     def _frame(self, frame: Frame, newest: bool, on_show: bool = False) -> Spec:
-        name = partial(self._parts.name, urgent=newest or on_show)
-        final = newest and self._settled
+        name, dataset = partial(self._parts.name, urgent=newest or on_show), self._run.dataset
+        shown = cache(partial(frame.at_share, self._run.false_share, dataset))
+        view, final = self._ask.view, newest and self._settled
+        identity = frame.id, self._run.false_share
+        build, inputs = self._graphs(final)
         return {
             "iteration": frame.iteration,
             "stage": frame.stage,
-            "tiles": name(("tiles", frame.id), lambda: tiles(frame.scores, self._run.dataset.unit)),
-            "graphs": name(*self._graphs(frame, final)),
+            "tiles": name(("tiles", identity), lambda: tiles(shown().scores, dataset.unit)),
+            "graphs": name(
+                (self._stage if view == "true" else identity, *inputs), lambda: build(shown())
+            ),
             "fills": name((frame.id, self._chart_key), lambda: self._chart.fills(frame)),
         }
 
-    def _graphs(self, frame: Frame, final: bool) -> tuple[tuple[object, ...], Callable[[], Any]]:
-        """What identifies the frame's graphs in the chosen view, and how to build them."""
+    def _graphs(self, final: bool) -> tuple[Callable[[Frame], Any], tuple[object, ...]]:
+        """How to build a frame's graphs in the chosen view, and what else they depend on."""
         dataset, view, pin = self._run.dataset, self._ask.view, self._pin
         if view == "matrix":
-            return (view, frame.id), lambda: networks.matrices(frame, dataset.values.columns)
+            return partial(networks.matrices, sensors=dataset.values.columns), (view,)
         if view == "true":
-            return (view, self._stage), lambda: networks.learned(
-                networks.true_graphs(dataset), True
-            )
+            return lambda _: networks.learned(networks.true_graphs(dataset), True), (view,)
         if view == "marked":
-            return (view, frame.id, final), lambda: networks.against_truth(frame, dataset, final)
+            return partial(networks.against_truth, dataset=dataset, final=final), (view, final)
         if view == "pin" and pin:
-            return (pin.id, frame.id, final), lambda: networks.against_pin(frame, pin, final)
-        return (frame.id, final), lambda: networks.learned(frame.graphs, final)
+            return partial(networks.against_pin, pinned=pin, final=final), (pin.id, final)
+        return partial(networks.learned_in, final=final), (final,)
 
     def _of_the_whole_run(self) -> Spec:
         film, ask, name = self._film, self._ask, self._parts.name
@@ -139,14 +155,19 @@ class Picture:
             described["field"] = name(
                 ("field", last), lambda: signals.field(fit, self._run.dataset)
             )
+        if ask.view == "ranking":
+            described |= self.studies.ranking(fit)
+        if ask.view == "periods" and film.band:
+            described |= self.studies.periods(fit)
         if fit.snapshot.has_arrows:
             poked = ask.selected if ask.selected in ask.sensors else None
-            described["pulse"] = name(("pulse", last, poked), lambda: networks.pulse(fit, poked))
+            inputs = poked, self._run.false_share
+            described["pulse"] = name(("pulse", last, inputs), lambda: networks.pulse(fit, *inputs))
         if ask.cell and film.band:
             work = partial(signals.sources_of, fit, self._run.dataset, *ask.cell)
-            job = self._side_job("sources", (last, *ask.cell), work)
-            if not job.active:
-                found = job.latest or {"text": job.progress.error}
+            job = self.studies.job("sources", (last, *ask.cell), lambda: [work()])
+            if (found := self.studies.result(job)) or job.status == "failed":
+                found = found or {"text": job.progress.error}
                 described["sources"] = name(("sources", job.key), lambda: found)
         return described
 
@@ -155,15 +176,9 @@ class Picture:
             return self._parts.name(("series", self._chart_key), self._chart.figure)
         last, seed, drawn = film.frames[-1].id, self._ask.draw, None
         if seed:
-            job = self._side_job(
-                "draw", (last, seed), lambda: film.fit.draws(1, seed)[0].to_numpy()
+            job = self.studies.job(
+                "draw", (last, seed), lambda: [film.fit.draws(1, seed)[0].to_numpy()]
             )
-            drawn = job.latest
+            drawn = self.studies.result(job)
         identity = "series", self._chart_key, last, 0 if drawn is None else seed
         return self._parts.name(identity, lambda: self._chart.figure(film.band, drawn))
-
-    def _side_job(self, slot: str, key: tuple[object, ...], compute: Callable[[], Any]) -> Job:
-        job = jobs.start(f"{self._run.name}.{slot}", key, lambda: [compute()])
-        job.wait(0.2)
-        self.pending |= job.active
-        return job

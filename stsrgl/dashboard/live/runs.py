@@ -45,6 +45,10 @@ class LiveRun:
         return None if _has_automatic(own) else own
 
     @property
+    def false_share(self) -> float | None:
+        return vars(self.scene.settings).get("false_share")
+
+    @property
     def has_moved_on(self) -> bool:
         """Whether it has ended, or made its choices, since the page was last run."""
         now = self.job.progress
@@ -57,8 +61,9 @@ def start_run(scene: Scene, name: str) -> LiveRun:
     The method makes its choices once per table, before any knock-out. Values that the visitor
     fixes, and knock-outs, then go on top of them, so that each changes one thing and costs one fit.
     """
+    asked, opened = scene, state.saved_run(scene) if scene.damage == NO_DAMAGE else None
+    scene = replace(scene, settings=_at_usual_share(scene.settings))
     intact = replace(scene, knocked_out=())
-    opened = state.saved_run(scene) if scene.damage == NO_DAMAGE else None
     chooses = not opened and _has_automatic(scene.settings)
     _forget_stopped_choosing(name, intact)
     chosen = opened.fit.settings if opened else _choices(name, intact) if chooses else None
@@ -81,7 +86,8 @@ def start_run(scene: Scene, name: str) -> LiveRun:
     if preview is None:
         jobs.discard(f"{name}.preview")
     dataset, damaged = state.dataset(scene), state.damaged(scene)
-    return LiveRun(name, scene, dataset, damaged, job, preview, chosen, underway, fit)
+    shown = replace(scene, settings=asked.settings)
+    return LiveRun(name, shown, dataset, damaged, job, preview, chosen, underway, fit)
 
 
 def _choices(name: str, scene: Scene) -> Settings | None:
@@ -154,6 +160,12 @@ def _start_preview(name: str, key: Hashable, scene: Scene) -> None:
 
 def _is_correcting(now: Progress) -> bool:
     return bool(now.items) and is_correcting(now.items[-1].fit)
+
+
+def _at_usual_share(settings: Settings) -> Settings:
+    """The share of false links only picks among a fit's links, so no job depends on it."""
+    declared = settings.declarations().get("false_share")
+    return settings.replace(false_share=declared.default) if declared else settings
 
 
 def _automatic(scene: Scene) -> Settings:

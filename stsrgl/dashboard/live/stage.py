@@ -20,6 +20,8 @@ def stage(dataset: Dataset) -> Spec:
     labels = graphs.sensor_labels(sensors, dataset.nodes)
     dots = graphs.node_traces(sensors, dataset.nodes, places)
     return {
+        "title": dataset.name,
+        "credit": dataset.credit,
         "template": {"layout": theme.LOOK | theme.AXES},
         "config": theme.CONFIG,
         "plane": graphs.plane_layout(places),

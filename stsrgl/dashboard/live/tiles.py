@@ -58,6 +58,8 @@ def tiles(scores: Mapping[str, float], unit: str) -> list[Spec]:
 
 def _saved_by_correction(scores: Mapping[str, float]) -> str:
     change = scores["mae"] / scores["linear"] - 1 if scores["linear"] else 0.0
+    if round(change, 2) == 0:
+        return "all but the same"
     return f"correcting {'adds' if change > 0 else 'cuts'} {abs(change):.0%}"
 
 

@@ -1,10 +1,12 @@
 """The live view on a page: answer the browser's asks and carry out its commands."""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
 from stsrgl.dashboard import jobs, state
+from stsrgl.dashboard.link_rules import with_rule
 from stsrgl.dashboard.live import component
 from stsrgl.dashboard.live.picture import Picture, stage_key
 from stsrgl.dashboard.live.runs import LiveRun
@@ -14,6 +16,7 @@ from stsrgl.dashboard.notices import sentences
 from stsrgl.dashboard.pool import Progress
 from stsrgl.dashboard.url import MOST_KNOCKED_OUT
 from stsrgl.figures.theme import Spec
+from stsrgl.known_links import ARROW, EDGE, Link
 from stsrgl.result import Fit
 
 _FIRST_FRAME_SECONDS = 0.2
@@ -43,7 +46,7 @@ def show_run(run: LiveRun) -> None:
             reply = parts.reply(
                 number=ask.number,
                 obeyed=ask.command["id"] if ask.command else 0,
-                askAgainIn=pause if run.underway or picture.pending else None,
+                askAgainIn=pause if run.underway or picture.studies.pending else None,
                 status=status,
                 picture=described,
             )
@@ -86,11 +89,19 @@ def _obey(command: dict[str, Any] | None, run: LiveRun) -> bool:
         jobs.discard(run.job.slot)
         return True
     elif name == "pin" and film:
-        st.session_state[f"{run.name}.pin"] = stage_key(run), film.frames[-1]
+        shown = film.frames[-1].at_share(run.false_share, run.dataset)
+        kept = replace(shown, id=key_of(shown.id, run.false_share))
+        st.session_state[f"{run.name}.pin"] = stage_key(run), kept
     elif name == "unpin":
         st.session_state.pop(f"{run.name}.pin", None)
     elif name == "restore":
         state.change(knocked_out=())
+    elif name == "rule" and command["stage"] == stage_key(run):
+        source, target = (
+            str(run.dataset.values.columns[command[end]]) for end in ("source", "target")
+        )
+        link = Link(source, ARROW if command["directed"] else EDGE, target)
+        state.change(settings=with_rule(state.scene().settings, link, command["rule"]))
     elif name == "knock out" and command["stage"] == stage_key(run):
         values = run.dataset.values
         first, stop = rows_between(values.index, command["window"])

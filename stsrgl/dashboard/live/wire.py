@@ -32,6 +32,8 @@ class Ask:
     window: list[Any] | None = None  # the series' x range, as Plotly gives it
     cell: list[int] | None = None  # row and column
     draw: int = 0
+    steps: int | None = None  # in each window of the graphs over time
+    against: int | None = None  # the period that the one on show is compared with
     command: dict[str, Any] | None = None
 
     @classmethod

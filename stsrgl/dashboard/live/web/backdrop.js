@@ -1,6 +1,6 @@
 // The series' dots and areas, on a canvas under the plot. Plotly is slow over each trace and dot.
 
-import { wiped } from "./canvas.js";
+import { repaint } from "./canvas.js";
 
 // What Plotly still needs: legend entries, and an unseen line through the dots to hover and click.
 /** @type {(trace: Spec, onAxis: (x: number) => number | string) => Spec[]} */
@@ -14,7 +14,11 @@ export function leftToPlotly(trace, onAxis) {
 
 /** @type {(canvas: HTMLCanvasElement, plot: Plot, traces: Spec[]) => void} */
 export function paintBackdrop(canvas, plot, traces) {
-  const pen = wiped(canvas);
+  repaint(canvas, (pen) => paintTraces(pen, plot, traces));
+}
+
+/** @type {(pen: Pen, plot: Plot, traces: Spec[]) => void} */
+function paintTraces(pen, plot, traces) {
   // Plotly has no public way to tell where its automatic margins put the axes. These private
   // fields are why pyproject.toml caps its version.
   const { data, _fullLayout: axes } = /** @type {{data: Spec[], _fullLayout?: any}} */ (plot);

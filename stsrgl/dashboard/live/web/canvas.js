@@ -5,34 +5,45 @@ import { bow } from "./network.js";
 /** @typedef {(point: Point) => Point} ToScreen */
 const USUAL_PIXELS_PER_NODE = 950;
 
+/** @type {WeakMap<HTMLCanvasElement, (pen: Pen) => void>} */
+const painters = new WeakMap();
+
 // `range` is the part of the plane that the plot shows, centred and at one scale for both axes.
-/** @type {(canvas: HTMLCanvasElement, stage: Stage, range: Box, drawing: Drawing) => void} */
-export function paint(canvas, stage, range, { strokes = [], marks = [] }) {
-  const { clientWidth: width, clientHeight: height } = canvas;
+/** @type {(canvas: HTMLCanvasElement, range: Box) => ToScreen} */
+export function screenOf({ clientWidth: width, clientHeight: height }, range) {
   const scale = Math.min(width / (range.x[1] - range.x[0]), height / (range.y[1] - range.y[0]));
-  /** @type {ToScreen} */
-  const toScreen = ([x, y]) => [
+  return ([x, y]) => [
     width / 2 + scale * (x - (range.x[0] + range.x[1]) / 2),
     height / 2 - scale * (y - (range.y[0] + range.y[1]) / 2),
   ];
-  const pen = wiped(canvas);
-  for (const layer of stage.map) paintOutlines(pen, toScreen, layer);
-  // Lines thicken on a projector and thin out in a crowd.
-  const room = (width * height) / stage.x.length;
-  const thickness = Math.min(Math.max(Math.sqrt(room / USUAL_PIXELS_PER_NODE), 0.4), 1.3);
-  for (const batch of strokes) paintEdges(pen, stage, toScreen, thickness, batch);
-  pen.setLineDash([]);
-  for (const mark of marks) paintMark(pen, toScreen(mark.at), mark);
 }
 
-/** A pen for the emptied canvas, in CSS pixels. @param {HTMLCanvasElement} canvas */
-export function wiped(canvas) {
+/** @type {(canvas: HTMLCanvasElement, stage: Stage, range: Box, drawing: Drawing) => void} */
+export function paint(canvas, stage, range, { strokes = [], marks = [] }) {
+  const toScreen = screenOf(canvas, range);
+  // Lines thicken on a projector and thin out in a crowd.
+  const room = (canvas.clientWidth * canvas.clientHeight) / stage.x.length;
+  const thickness = Math.min(Math.max(Math.sqrt(room / USUAL_PIXELS_PER_NODE), 0.4), 1.3);
+  repaint(canvas, (pen) => {
+    for (const layer of stage.map) paintOutlines(pen, toScreen, layer);
+    for (const batch of strokes) paintEdges(pen, stage, toScreen, thickness, batch);
+    pen.setLineDash([]);
+    for (const mark of marks) paintMark(pen, toScreen(mark.at), mark);
+  });
+}
+
+// Empty the canvas and paint in CSS pixels. The painter is kept, to paint a saved figure as well.
+/** @type {(canvas: HTMLCanvasElement, painter?: (pen: Pen) => void) => void} */
+export function repaint(canvas, painter = () => {}) {
   const { clientWidth: width, clientHeight: height } = canvas;
   [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
   const pen = /** @type {Pen} */ (canvas.getContext("2d"));
   pen.scale(devicePixelRatio, devicePixelRatio);
-  return pen;
+  painters.set(canvas, painter);
+  painter(pen);
 }
+
+export const painterOf = (/** @type {HTMLCanvasElement} */ canvas) => painters.get(canvas);
 
 // From a Plotly line trace, in which NaN lifts the pen.
 /** @type {(pen: Pen, toScreen: ToScreen, trace: Spec) => void} */

@@ -32,13 +32,15 @@ export function connectControls(view) {
 }
 
 /** @param {View} view */
-export function drawStatus({ dom, status, received: picture, previewing, running }) {
+export function drawStatus({ dom, status, received: picture, previewing, running, marks }) {
   dom.status.textContent =
     previewing && status.state === "running" ? `Showing a preview · ${status.text}` : status.text;
   dom.progress.style.width = `${100 * status.share}%`;
   dom.stop.hidden = !running;
   dom.restart.hidden = !["cancelled", "failed"].includes(status.state);
-  dom.pin.hidden = !picture;
+  dom.pin.hidden = dom.save.hidden = !picture;
+  // The whole view needs every frame, and those that are not on show come last.
+  dom.save.options[1].disabled = running || !Reflect.get(marks, "settled") || Boolean(picture?.awaited);
   dom.pin.disabled = running && !picture?.pin;
   dom.pin.textContent = picture?.pin ? "Unpin" : "Pin this run";
 }
@@ -49,19 +51,20 @@ export function drawControls(view) {
   dom.scrub.max = String(Math.max(player.length - 1, 0));
   dom.scrub.valueAsNumber = player.at;
   dom.play.ariaLabel = player.playing ? "Pause" : "Play";
-  dom.play.title = player === view.time ? "Play the field over time" : "Replay the iterations";
+  dom.play.title = player !== view.iterations ? "Play over time" : "Replay the iterations";
   dom.play.disabled = dom.scrub.disabled = player.length < 2;
   dom.back.disabled = player.at === 0;
   dom.forward.disabled = player.at >= player.length - 1;
   const staged = frame.stage !== picture.frames.at(-1)?.stage ? ` · ${frame.stage}` : "";
   const iteration = view.previewing ? "Preview" : `Iteration ${frame.iteration}${staged}`;
-  dom.position.textContent = picture.field?.times[player.at] ?? iteration;
+  dom.position.textContent =
+    picture.periods?.[player.at].label ?? picture.field?.times[player.at] ?? iteration;
 
   for (const each of buttonsOf(dom.views)) each.hidden = !picture.views.includes(each.value);
   press(dom.views, view.wishes.view);
   dom.deselect.hidden = view.selected === null;
   dom.unzoom.hidden = !view.zoom;
-  dom.density.hidden = ["matrix", "field"].includes(picture.view);
+  dom.density.hidden = ["matrix", "field", "ranking"].includes(picture.view);
   dom.perNode.valueAsNumber = Math.min(view.perNode, ALL_EDGES);
   dom.perNodeText.textContent =
     view.perNode < ALL_EDGES ? `${view.perNode} per sensor` : "all edges";

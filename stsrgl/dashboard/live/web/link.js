@@ -24,8 +24,18 @@ function revive(value) {
   return value;
 }
 
+/** The inverse of `revive`, for JSON.stringify. @type {(key: string, value: any) => unknown} */
+function pack(_, value) {
+  const dtype = Object.keys(ARRAYS).find((name) => value instanceof ARRAYS[name]);
+  if (!dtype) return value;
+  const bytes = Array.from(new Uint8Array(value.buffer), (byte) => String.fromCharCode(byte));
+  return { dtype, bdata: btoa(bytes.join("")) };
+}
+
 export class Link {
   #parts = new Map();
+  #message = "";
+  #closed = false;
   #number = Date.now();
   #commands = /** @type {{id: number, name: string}[]} */ ([]);
   #awaited = /** @type {number | null} */ (null);
@@ -46,6 +56,7 @@ export class Link {
     const fresh = Object.keys(parts).filter((key) => !this.#parts.has(key));
     for (const key of fresh) this.#parts.set(key, revive(parts[key]));
 
+    this.#message = JSON.stringify(message);
     const used = new Map();
     let whole = true;
     const { picture } = message;
@@ -69,6 +80,12 @@ export class Link {
     return { ...message, whole, upToDate };
   }
 
+  // The last reply as it would be for a browser that has nothing yet.
+  wholeReply() {
+    const parts = Object.fromEntries(this.#parts);
+    return JSON.stringify({ parts, message: JSON.parse(this.#message) }, pack);
+  }
+
   /** @param {string} name @param {object} [details] */
   command(name, details) {
     this.#commands.push({ id: ++this.#number, name, ...details });
@@ -90,12 +107,14 @@ export class Link {
   }
 
   close() {
+    this.#closed = true;
     this.#askIn(null);
   }
 
   /** @param {number | null} milliseconds */
   #askIn(milliseconds) {
     clearTimeout(this.#timer);
-    if (milliseconds !== null) this.#timer = setTimeout(() => this.ask(true), milliseconds);
+    if (milliseconds === null || this.#closed) return;
+    this.#timer = setTimeout(() => this.ask(true), milliseconds);
   }
 }

@@ -2,6 +2,7 @@
 
 import { element, load } from "./dom.js";
 import { loadPlotly } from "./plots.js";
+import { connectSaving } from "./save.js";
 import { View } from "./view.js";
 
 /** @typedef {{parentElement: HTMLElement, data: Uint8Array, setStateValue: Function}} Component */
@@ -17,6 +18,7 @@ export async function show({ parentElement, data, setStateValue }, plotlyFolder)
   let view = views.get(parentElement);
   if (!view?.root.isConnected) {
     view = new View(parentElement.appendChild(element("div", { className: "live", innerHTML })));
+    connectSaving(view);
     views.set(parentElement, view);
   }
   view.link.send = (ask) => setStateValue("ask", ask);

@@ -38,9 +38,9 @@ export function bow(graph, at, stage, directed) {
   ];
 }
 
-/** @type {(graph: Graph, at: number, stage: Stage, share: number) => Point} */
-export function alongArrow(graph, at, stage, share) {
-  const [start, control, end] = bow(graph, at, stage, true);
+/** @type {(graph: Graph, at: number, stage: Stage, share: number, directed: boolean) => Point} */
+export function alongLink(graph, at, stage, share, directed) {
+  const [start, control, end] = bow(graph, at, stage, directed);
   const [a, b, c] = [(1 - share) ** 2, 2 * share * (1 - share), share ** 2];
   return [a * start[0] + b * control[0] + c * end[0], a * start[1] + b * control[1] + c * end[1]];
 }

@@ -3,16 +3,16 @@
 import { load } from "./dom.js";
 
 /** @typedef {Record<string, (event?: any) => unknown>} Events By name, less "plotly_". */
-/** @type {typeof import("plotly.js")} */
-let Plotly;
+/** @type {() => typeof import("plotly.js")} */
+const plotly = () => Reflect.get(window, "Plotly");
 /** @type {Promise<unknown> | undefined} */
 let loading;
+export let plotlySource = "";
 
 /** @param {URL} folder */
-export async function loadPlotly(folder) {
-  loading ??= load("script", { src: new URL("plotly.min.js", folder) });
-  await loading;
-  Plotly = Reflect.get(window, "Plotly");
+export function loadPlotly(folder) {
+  plotlySource = new URL("plotly.min.js", folder).href;
+  return (loading ??= load("script", { src: plotlySource }));
 }
 
 // A finger should scroll the page, unless a drag has been asked for.
@@ -31,19 +31,33 @@ export function plot(target, stage, traces, layout, events) {
     doubleClick: false,
     showTips: false,
   };
-  Plotly.react(target, traces, { template: stage.template, ...size, ...layout }, config);
+  plotly().react(target, traces, { template: stage.template, ...size, ...layout }, config);
   if (!isNew) return;
   for (const [name, handler] of Object.entries(events))
     target.on(/** @type {any} */ (`plotly_${name}`), handler);
   events.afterplot?.();
 }
 
-export const purge = (/** @type {Plot} */ target) => Plotly.purge(target);
+export const purge = (/** @type {Plot} */ target) => plotly().purge(target);
+
+/** @type {(target: Plot) => Promise<Element>} */
+export async function plotAsSvg(target) {
+  const { clientWidth: width, clientHeight: height } = target;
+  const url = await plotly().toImage(target, { format: "svg", width, height });
+  const text = decodeURIComponent(url.slice(url.indexOf(",") + 1));
+  return new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
+}
 
 /** @type {(x: number | string, stage: Stage) => Spec} */
 export function cursor(x, stage) {
   const line = { color: stage.colours.quiet, width: 1.2, dash: "dot" };
   return { type: "line", x0: x, x1: x, yref: "paper", y0: 0, y1: 1, line };
+}
+
+/** @type {(ends: (number | string)[], stage: Stage) => Spec} */
+export function stretch([x0, x1], stage) {
+  const look = { fillcolor: stage.colours.selected, opacity: 0.18, line: { width: 0 } };
+  return { type: "rect", x0, x1, yref: "paper", y0: 0, y1: 1, ...look };
 }
 
 /** @param {string} text */

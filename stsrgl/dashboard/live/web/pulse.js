@@ -1,6 +1,6 @@
 // A poke at one sensor, spreading along the arrows.
 
-import { alongArrow, marksOn } from "./network.js";
+import { alongLink, marksOn } from "./network.js";
 
 export const TICKS_PER_STEP = 16;
 const MOST_SPARKS = 80;
@@ -35,7 +35,7 @@ export function pulseAt(tick, pulse, graph, stage) {
     .sort((a, b) => Math.abs(flow[b]) - Math.abs(flow[a]))
     .slice(0, MOST_SPARKS);
   const sparks = edges.map((at) => ({
-    at: alongArrow(graph, at, stage, share),
+    at: alongLink(graph, at, stage, share, true),
     size: 3 + 6 * strength(flow[at]),
     colour: colour(flow[at]),
   }));

@@ -2,7 +2,8 @@
 
 import { leftToPlotly, paintBackdrop } from "./backdrop.js";
 import { changed, element, press } from "./dom.js";
-import { cursor, notice, plot, rangeOf } from "./plots.js";
+import { faultShapes } from "./faults.js";
+import { cursor, notice, plot, rangeOf, stretch } from "./plots.js";
 
 /** @type {Record<string, string>} */
 const DRAGGING = {
@@ -18,7 +19,9 @@ export function drawSeries(view) {
   if (!picture.series || fills === undefined) return;
   const moment = picture.field?.positions[view.time.at];
   const { window, cell } = view.wishes;
-  const looks = [moment, view.drag, view.size, window, cell, !fills && view.running];
+  const period = picture.periods?.[view.periods.at];
+  const other = picture.periods?.[picture.against ?? -1];
+  const looks = [moment, period, other, picture.faults, view.drag, view.size, window, cell, !fills && view.running];
   if (!changed(dom.series, picture.series, fills, ...looks)) return;
   dom.series.parentElement?.style.setProperty("--more-series", String(picture.sensors.length - 1));
   view.seriesTraces = [];
@@ -44,7 +47,11 @@ export function drawSeries(view) {
     dragmode: view.drag ?? false,
     selectdirection: "h",
     selections: [],
-    shapes: marked.map((x) => cursor(onAxis(x), stage)),
+    shapes: [
+      ...marked.map((x) => cursor(onAxis(x), stage)),
+      ...[period, other].flatMap((each) => (each ? stretch(each.span.map(onAxis), stage) : [])),
+      ...faultShapes(view, onAxis),
+    ],
   });
   const traces = view.seriesTraces.flatMap((trace) => leftToPlotly(trace, onAxis));
   plot(dom.series, stage, traces, layout, events(view));
@@ -77,8 +84,9 @@ function drawControls(view) {
   dom.correction.ariaPressed = String(view.correcting);
 
   const dragging = view.drag ? DRAGGING[view.drag] : "";
-  const clicking = picture.uncertain ? " Click a blue fill to see what it leaned on." : "";
-  let note = `${picture.series?.thinned ?? ""} ${dragging}${clicking}`;
+  const clicking =
+    picture.uncertain && !view.isSaved ? " Click a blue fill to see what it leaned on." : "";
+  let note = `${view.isSaved ? "" : (picture.series?.thinned ?? "")} ${dragging}${clicking}`;
   if (view.uncorrected) note = "These are the linear model's fills, without the learned correction.";
   if (wishes.cell) {
     note = picture.uncertain
@@ -94,6 +102,7 @@ function events(view) {
   return {
     afterplot: () => paintBackdrop(view.dom.backdrop, view.dom.series, view.seriesTraces),
     click(/** @type {{points: Spec[]}} */ { points: [point] }) {
+      if (view.isSaved) return;
       // A fill often lies under its hidden truth, so take the fill at the same time.
       const { panel } = point.data.meta;
       const fills = view.picture.series?.traces.find(

@@ -2,18 +2,38 @@
 
 import { ALL_EDGES, connectControls, drawControls, drawStatus } from "./controls.js";
 import { drawCurves } from "./curves.js";
+import { drawFaults } from "./faults.js";
 import { drawGraphs } from "./graphs.js";
+import { connectLinks, drawPicked } from "./inspect.js";
 import { Link } from "./link.js";
+import { connectPeriods, drawPeriodControls } from "./periods.js";
 import { Player } from "./player.js";
 import { purge, touch } from "./plots.js";
 import { TICKS_PER_STEP } from "./pulse.js";
 import { drawScores } from "./scores.js";
 import { drawSeries } from "./series.js";
 
-const PANELS = [drawGraphs, drawScores, drawSeries, drawCurves];
+const PANELS = [
+  drawPeriodControls,
+  drawGraphs,
+  drawPicked,
+  drawScores,
+  drawFaults,
+  drawSeries,
+  drawCurves,
+];
 const MOST_SERIES = 4;
 /** @type {Wishes} */
-const FIRST_WISHES = { stage: "", view: "learned", sensors: [], window: null, cell: null, draw: 0 };
+const FIRST_WISHES = {
+  stage: "",
+  view: "learned",
+  sensors: [],
+  window: null,
+  cell: null,
+  draw: 0,
+  steps: null,
+  against: null,
+};
 
 export class View {
   received = /** @type {Picture | null} */ (null);
@@ -26,6 +46,10 @@ export class View {
   seriesTraces = /** @type {Spec[]} */ ([]);
   cellPosition = 0;
   correcting = true;
+  compared = 0; // which graph two periods are compared on
+  picked = /** @type {Ends | null} */ (null);
+  drawn = /** @type {(Drawn | null)[]} */ ([null, null]); // each panel's links, to find them again
+  isSaved = false;
   muted = new Set();
   size = 0; // counts resizes, so that every plot sees one as a change
   #density = { plain: 3, marked: ALL_EDGES };
@@ -46,8 +70,9 @@ export class View {
     this.iterations = new Player(170, () => this.redraw());
     this.time = new Player(140, () => this.redraw());
     this.pulse = new Player(40, () => this.redraw());
-    this.time.position = 0;
-    connectControls(this);
+    this.periods = new Player(600, () => this.redraw());
+    this.time.position = this.periods.position = 0;
+    for (const connect of [connectControls, connectPeriods, connectLinks]) connect(this);
     this.resizes = new ResizeObserver(() => (root.isConnected ? this.redrawAll() : this.#close()));
     this.resizes.observe(this.dom.left);
     this.resizes.observe(/** @type {Element} */ (this.dom.progress.parentElement));
@@ -63,6 +88,7 @@ export class View {
   }
 
   get player() {
+    if (this.received?.periods) return this.periods;
     return this.received?.field ? this.time : this.iterations;
   }
 
@@ -115,8 +141,8 @@ export class View {
     const { stageKey: stage, sensors } = picture;
     if (stage !== this.wishes.stage) {
       this.wishes = { ...FIRST_WISHES, view: this.wishes.view, stage, sensors };
-      this.selected = this.zoom = null;
-      this.time.position = 0;
+      this.selected = this.zoom = this.picked = null;
+      this.time.position = this.periods.position = 0;
       this.#density.plain = picture.stage.x.length <= 20 ? ALL_EDGES : 3;
     }
     if (picture.run !== this.received?.run) {
@@ -129,6 +155,8 @@ export class View {
     this.iterations.length = picture.frames.length;
     if (picture.field) this.time.length = picture.field.times.length;
     else this.time.pause();
+    if (picture.periods) this.periods.length = picture.periods.length;
+    else this.periods.pause();
     this.pulse.length = TICKS_PER_STEP * ((picture.pulse?.steps.length ?? 1) - 1);
   }
 
@@ -152,6 +180,8 @@ export class View {
   /** @param {number} node @param {boolean} add */
   select(node, add) {
     this.selected = this.selected === node && !add ? null : node;
+    this.picked = null;
+    if (this.isSaved) return this.redraw();
     const others = this.wishes.sensors.filter((each) => each !== node);
     const kept = add || others.length < this.wishes.sensors.length ? others : others.slice(1);
     this.pulse.seek(null);
@@ -162,6 +192,18 @@ export class View {
   closeSeries(node) {
     if (this.selected === node) this.selected = null;
     this.wish({ sensors: this.wishes.sensors.filter((each) => each !== node), cell: null });
+  }
+
+  /** @param {Ends | null} ends */
+  pick(ends) {
+    this.picked = this.picture.rules ? ends : null;
+    this.redraw();
+  }
+
+  /** @param {Ends} ends @param {string} rule "forbid", "require", or "" for neither. */
+  rule(ends, rule) {
+    this.link.command("rule", { stage: this.picture.stageKey, ...ends, rule });
+    this.pick(null);
   }
 
   /** @param {Box | null} zoom */
@@ -222,7 +264,7 @@ export class View {
   #close() {
     this.resizes.disconnect();
     this.link.close();
-    for (const player of [this.iterations, this.time, this.pulse]) player.pause();
+    for (const player of [this.iterations, this.time, this.periods, this.pulse]) player.pause();
     [this.dom.left, this.dom.right, this.dom.series, this.dom.curves].forEach(purge);
   }
 }
