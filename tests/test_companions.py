@@ -82,6 +82,16 @@ def test_long_outages_take_the_site_down_in_the_check_and_single_gaps_do_not():
     assert not (left & ~hidden & ~outages).any()
 
 
+def test_sites_go_down_in_the_check_when_several_variables_are_chosen():
+    tables = {"fine": FINE, "junk": JUNK.mask(GAPS), "coarse": COARSE.mask(GAPS)}
+    long = pd.DataFrame({name: table.stack() for name, table in tables.items()})
+    data = stsrgl.read(long.rename_axis(["time", "site"]), variable=["fine", "junk"]).dataset
+    damaged = hold_out(data.values)
+    left = companions_left(damaged, data.companions).values
+    hidden = pd.DataFrame(damaged.hidden, data.values.index, data.values.columns)
+    assert hidden["A/fine"].any() and left["A/coarse"][hidden["A/fine"]].isna().all()
+
+
 def test_a_saved_run_keeps_its_help(fit, tmp_path):
     stsrgl.save(fit, tmp_path / "run.stsrgl")
     loaded = stsrgl.load(tmp_path / "run.stsrgl")
@@ -101,6 +111,12 @@ def test_new_rows_are_helped_if_they_bring_companions_and_else_say_so():
         model.apply(new, companions={"coarse": COARSE * 1000})
 
 
+def test_one_site_with_four_months_of_readings_is_helped():
+    station = pd.DataFrame({"site": "A", "fine": FINE["A"], "coarse": COARSE["A"]})[:120]
+    data = stsrgl.read(station, variable="fine").dataset
+    assert error(stsrgl.fit(data.values, companions=data.companions).filled) < 2.5 * HELPED
+
+
 def test_absent_rows_and_accepted_faults_are_helped_too():
     faults = pd.DataFrame({"sensor": ["A"], "start": [DAYS[50]], "end": [DAYS[80]]})
     fit = stsrgl.fit(FINE.drop(DAYS[10:14]), faults=faults, companions=OTHERS)
@@ -108,7 +124,9 @@ def test_absent_rows_and_accepted_faults_are_helped_too():
     assert (fit.on_grid.filled - TRUTH)[10:14].abs().mean(axis=None) < 2 * HELPED
 
 
-@pytest.mark.parametrize("wrong", [COARSE, {"coarse": "text"}])
+@pytest.mark.parametrize(
+    "wrong", [COARSE, {"coarse": "text"}, {"coarse": COARSE.tz_localize("UTC")}]
+)
 def test_companions_of_the_wrong_form_get_a_sentence(wrong):
     with pytest.raises(stsrgl.InputError):
         aligned(wrong, FINE)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from stsrgl.data.dataset import Dataset
+from stsrgl.data.measured import measured
 from stsrgl.errors import InputError
 from stsrgl.intake.layout import Layout
 from stsrgl.intake.new_rows import check_units
@@ -31,6 +32,8 @@ def aligned(given: Any, grid: pd.DataFrame) -> Dataset | None:
         raise InputError('Give companions as dataset.companions, or by variable: {"no2": table}.')
     if not parts:
         return None
+    if not any(part.values.index.isin(grid.index).any() for part in parts):
+        raise InputError("The companions share no time with the table. Check their time zones.")
     values = pd.concat([on_rows(part.values, grid.index) for part in parts], axis=1)
     nodes = pd.concat([part.measurands() for part in parts]).astype(str)
     names = pd.Index([f"{site}/{variable}".lstrip("/") for site, variable, _ in nodes.to_numpy()])
@@ -45,15 +48,15 @@ def on_rows(table: pd.DataFrame, rows: pd.Index) -> pd.DataFrame:
 
 def at_sites(table: pd.DataFrame, companions: Dataset) -> pd.DataFrame:
     """(n, variables) the companions' column for each variable at each sensor's site, or −1."""
-    places = {str(name): at for at, name in enumerate(table.columns)}
-    sensor = np.array([places.get(site, -1) for site in companions.nodes["site"]])
-    if table.shape[1] == 1 and (sensor < 0).all():  # a file of one place need not name it
-        sensor[:] = 0
-    variable, variables = pd.factorize(companions.nodes["variable"])
-    known = (sensor >= 0) & companions.values.notna().any().to_numpy()
-    columns = np.full((table.shape[1], len(variables)), -1)
-    columns[sensor[known], variable[known]] = np.flatnonzero(known)
-    return pd.DataFrame(columns, columns=variables)
+    # A column may be named site/variable, or (variable, site) under an index of sites and times.
+    named = zip(table.columns.get_level_values(-1), measured(table)["variable"], strict=True)
+    sites = [str(name).removesuffix(f"/{variable}") for name, variable in named]
+    nodes = companions.nodes.assign(column=np.arange(len(companions.nodes)))
+    if (nodes["site"] == "").all():  # a file of one place need not name it
+        sites = [""] * len(sites)
+    read = nodes[companions.values.notna().any()]
+    columns = read.pivot(index="site", columns="variable", values="column")
+    return columns.reindex(index=sites, columns=nodes["variable"].unique()).fillna(-1).astype(int)
 
 
 def continued(joint: pd.DataFrame, count: int, layout: Layout, given: Dataset) -> Layout | None:

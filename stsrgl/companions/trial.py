@@ -11,7 +11,7 @@ from stsrgl.data.dataset import Dataset
 from stsrgl.holdout import gap_shaped
 from stsrgl.problem import Array, mean_and_spread
 
-_HIDDEN_SHARE = 0.1
+_HIDDEN_SHARES, _WANTED_CELLS = (0.1, 0.3), 100  # a small table gives up a larger share
 _MOST_CELLS, _FEWEST_ROWS = 40_000, 300  # of the stretch that is tried, without its companions
 _FEWEST_SCORED = 20
 _BLOCKS = 20  # of time, since errors at neighbouring steps go together
@@ -27,7 +27,9 @@ def gains(
     That is its gain on hidden readings, times the share of the real gaps in which it is read.
     `fill` is a quick fit, and `turns` are those of the table's angles.
     """
-    hidden = gap_shaped(table.notna().to_numpy(), _HIDDEN_SHARE, np.random.default_rng(5))
+    read = table.notna().to_numpy()
+    hidden_share = np.clip(_WANTED_CELLS / read.sum(), *_HIDDEN_SHARES)
+    hidden = gap_shaped(read, hidden_share, np.random.default_rng(5))
     rows, n = _busiest(hidden, max(_FEWEST_ROWS, _MOST_CELLS // table.shape[1])), table.shape[1]
     left, truth = table.mask(hidden).iloc[rows], table.where(hidden).to_numpy()[rows]
     if hidden[rows].sum() < _FEWEST_SCORED:

@@ -73,7 +73,7 @@ def how_summarized(means: pd.DataFrame, level: float) -> str:
         f"{100 * level:g}% of them.": drawn,
         "Each figure comes from the filled table, since this method gives no intervals.": not drawn,
         "So where there are fills, a mean or total differs from that of the downloaded table: a "
-        "fill is its cell's typical value, and leaves out the rare high ones that add to a sum.": (
+        "fill is one best guess, mostly the median, while a sum also counts the rare extremes.": (
             drawn and filled
         ),
         "Readings that were set aside as codes or glitches count as gaps here, while the "
