@@ -17,6 +17,7 @@ from stsrgl.settings import Setting, Settings
 
 SHORTEST_WINDOW = 30
 _WINDOWS_IN_A_TABLE, _MOVES_PER_WINDOW, _MOST_PERIODS = 4, 4, 45
+_SCALE_SLACK = 0.3  # of a typical sensor's spread
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -79,16 +80,17 @@ class GraphsOverTime:
 
     def _during(self, period: int) -> Array:
         count = len(self.steps)
-        number = Setting("period", 0, "Period", "A window.", int, -count, count - 1).check(period)
-        (first, stop), steps = self.steps[number], np.arange(len(self.shocks.errors))
+        Setting("period", 0, "Period", "A window.", int, -count, count - 1).check(period)
+        (first, stop), steps = self.steps[int(period)], np.arange(len(self.shocks.errors))
         return (first <= steps) & (steps < stop)
 
 
 def graphs_over_time(fit: Fit, window: int | None = None) -> GraphsOverTime:
     """Refit both graphs on a window that slides along the table.
 
-    Each refit starts from the one before. A period shows the links that two of the three nearest
-    windows hold, so that none flickers in or out for a single period.
+    Each refit starts from the one before, until the readings' level or spread has moved on. A
+    period shows the links that two of the three nearest windows hold, so that one window's luck
+    does not make them flicker.
 
     Args:
         fit: A finished fit by the default method, whose settings every window uses.
@@ -110,8 +112,11 @@ def stream_over_time(fit: Fit, window: int | None = None) -> Iterator[float | Gr
     table, steps = fit.table, _windows(len(fit.table), window)
     settings, windows = _for_a_window(fit.settings), []
     earlier: Fit | None = None
+    scaled_on = table[:0]
     for done, (first, stop) in enumerate(steps):
         rows, now = table.iloc[first:stop], None
+        if earlier is None or not _on_one_scale(rows, scaled_on):
+            earlier, scaled_on = None, rows
         if rows.notna().to_numpy().any():
             for now in stream_linear(rows, settings, earlier):
                 yield (done + (now.snapshot.progress or 0.0)) / len(steps)
@@ -141,6 +146,14 @@ def _for_a_window(settings: Settings) -> Settings:
     """A window may see too little of a year for its cycle, which then looks like a trend."""
     values = settings.to_dict()
     return settings.replace(trend=bool(values["trend"] or values["yearly"]))
+
+
+def _on_one_scale(rows: pd.DataFrame, other: pd.DataFrame) -> bool:
+    """A warm start keeps its scale, on which a calm season would drown in a wild one's noise."""
+    spread = other.std().where(other.std() > 0)
+    stretched = np.log((rows.std() / spread).where(rows.std() > 0))
+    moved = (rows.mean() - other.mean()) / spread
+    return bool((stretched.abs().fillna(0) + moved.abs().fillna(0)).median() < _SCALE_SLACK)
 
 
 def _steadied(lists: list[pd.DataFrame]) -> pd.DataFrame:

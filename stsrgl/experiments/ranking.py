@@ -53,7 +53,9 @@ def stream_ranking(fit: Fit) -> Iterator[float | pd.DataFrame]:
     for model in stream(known, settings=without_correction(fit.settings)):
         yield _REFIT_SHARE * (model.snapshot.progress or 0.0)
 
-    truth = table.iloc[hidden]
+    kinds = model.quantities["kind"].reindex(table.columns)
+    angles, meters = ((kinds == kind).to_numpy() for kind in ("angle", "meter"))
+    truth, known = _as_scored(table, meters).iloc[hidden], _as_scored(known, meters)
     enough = np.minimum(known.count(), truth.count()).to_numpy() >= _FEWEST_READINGS
     groups = _unlike_groups(table, np.flatnonzero(enough & model.scaling.modelled))
     rebuilt = np.full(truth.shape, np.nan)
@@ -61,13 +63,12 @@ def stream_ranking(fit: Fit) -> Iterator[float | pd.DataFrame]:
         rest = table.copy()
         rest.iloc[:, group] = np.nan
         if rest.notna().to_numpy().any():
-            rebuilt[:, group] = model.apply(rest).filled.to_numpy()[np.ix_(hidden, group)]
+            filled = _as_scored(model.apply(rest).filled, meters)
+            rebuilt[:, group] = filled.to_numpy()[np.ix_(hidden, group)]
         yield _REFIT_SHARE + (1 - _REFIT_SHARE) * done / len(groups)
 
-    angles = (model.quantities["kind"] == "angle").reindex(table.columns, fill_value=False)
     error, baseline = (
-        _distances(truth, guess, angles.to_numpy()).mean()
-        for guess in (rebuilt, known.median().to_numpy())
+        _distances(truth, guess, angles).mean() for guess in (rebuilt, known.median().to_numpy())
     )
     ranking = pd.DataFrame(
         {
@@ -79,6 +80,11 @@ def stream_ranking(fit: Fit) -> Iterator[float | pd.DataFrame]:
     )
     ranking.insert(0, "rank", ranking["rebuilt"].rank(method="min").astype("Int64"))
     yield ranking.sort_values("rank", kind="stable")
+
+
+def _as_scored(table: pd.DataFrame, meters: Array) -> pd.DataFrame:
+    """Nothing can tell a removed meter's level, so it is judged by its increments."""
+    return table.mask(np.broadcast_to(meters, table.shape), table.diff())
 
 
 def _distances(truth: pd.DataFrame, guess: Array, angles: Array) -> pd.DataFrame:

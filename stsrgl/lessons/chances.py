@@ -20,6 +20,7 @@ SCENE = scene_on(
     Synthetic("knn", 60, 150), configure("em", structure="laplacian"), Damage(sampling_rate=1.0)
 )
 _BINS = (0, 0.25, 0.5, 0.75, 0.95, 1)
+_SURPRISING = 2  # standard deviations of the count of false edges
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +52,7 @@ def chances() -> Stepwise[Chances]:
 def show(board: Board) -> None:
     board.explain(
         "With many pairs and few steps, some pairs look linked by luck. So EM gives each link a "
-        "**chance** $c$ of being real: of all links with a chance of 70%, about seven in ten are. "
+        "**chance** $c$ of being real: of all links with a chance of 70%, seven in ten should be. "
         "It then draws the likeliest $k$, as many as keep",
         r"\text{expected false share} = \frac{1}{k} \sum_{i=1}^{k} (1 - c_i)",
         "within the share that you accept. That is a promise about the list, and about no single "
@@ -76,10 +77,13 @@ def show(board: Board) -> None:
 def findings(result: Chances, share: float) -> str:
     drawn, true = result.drawn(share), np.count_nonzero(result.demo.true_weights) // 2
     real, expected = int(drawn["real"].sum()), (1 - drawn["chance"]).sum()
+    verdict, surprise = "", (len(drawn) - real - expected) / np.sqrt(max(expected, 1))
+    if abs(surprise) > _SURPRISING:
+        verdict = f" Here the chances are too {'bold' if surprise > 0 else 'cautious'}."
     return (
         f"Accepting {share:.0%}, the fit draws {amount(len(drawn), 'edge')}. Their chances say "
-        f"to expect **{expected:.0f} false**, and there are **{len(drawn) - real}**. It finds "
-        f"**{real}** of the {true} true edges."
+        f"to expect **{expected:.0f} false**, and there are **{len(drawn) - real}**.{verdict} It "
+        f"finds **{real}** of the {true} true edges."
     )
 
 

@@ -82,6 +82,11 @@ def test_a_teacher_gives_the_ten_minute_class(page, server):
         press(page, pitfall)
         shows(page, finding)
 
+    press(page, "8 · Chances")
+    few = int(shows(page, r"Accepting 10%, the fit draws (\d+)")[1])
+    page.get_by_role("slider", name="Share of false links").press("End")
+    assert int(shows(page, r"Accepting 50%, the fit draws (\d+)")[1]) > few
+
 
 def test_the_address_gives_a_student_the_teachers_view(new_page, server):
     teacher, student = new_page(), new_page(viewport={"width": 390, "height": 844})

@@ -124,3 +124,12 @@ def test_what_cannot_be_followed_gets_a_sentence(switching):
         stsrgl.graphs_over_time(stsrgl.fit(table[:40]))
     with pytest.raises(stsrgl.InputError, match="period must be"):
         switching.differences(0, 99)
+
+
+def test_a_calm_season_keeps_its_edges():
+    rng = np.random.default_rng(0)
+    table = gappy(stretch(800, CHAIN, [], rng), rng)
+    table.loc[400:] *= 0.03
+    edges = stsrgl.graphs_over_time(stsrgl.fit(table, noise=0.2)).edges
+    last = edges[edges["period"] == 12]
+    assert set(zip(last["source"], last["target"], strict=True)) >= set(CHAIN)

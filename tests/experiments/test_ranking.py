@@ -67,3 +67,11 @@ def test_what_cannot_be_ranked_gets_a_sentence():
         stsrgl.rank_sensors(stsrgl.fit(network(50)[["far"]]))
     with pytest.raises(stsrgl.InputError, match='Method "em" can'):
         stsrgl.rank_sensors(stsrgl.fit(network(50), "bsum", max_iter=2))
+
+
+def test_a_meter_is_judged_by_its_increments_and_an_angle_by_the_shorter_way_round():
+    table = network(400).interpolate(limit_direction="both")
+    table = table.assign(near=(10 + table["near"]).cumsum(), far=20 * table["twin"] % 360)
+    ranked = stsrgl.rank_sensors(stsrgl.fit(table, quantities={"near": "meter", "far": "angle"}))
+    assert ranked.loc["near", "error"] == pytest.approx(0.8 * NOISE["near"], rel=0.3)
+    assert ranked.loc["far", "error"] < 10

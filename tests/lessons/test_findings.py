@@ -5,7 +5,16 @@ from dataclasses import replace
 
 import pytest
 
-from stsrgl.lessons import blocks, knobs, pitfalls, smoothness, sparsity, two_graphs, weather
+from stsrgl.lessons import (
+    blocks,
+    chances,
+    knobs,
+    pitfalls,
+    smoothness,
+    sparsity,
+    two_graphs,
+    weather,
+)
 from tests.lessons.lesson_results import result_of
 
 
@@ -88,3 +97,9 @@ def test_a_station_that_nobody_leads_any_more_is_said_to_have_no_leader():
     assert f"**{second.weight:.2f}**" in pitfalls.causes_findings([first, second])
     alone = replace(second, leader=None)
     assert "no station leads" in pitfalls.causes_findings([first, alone])
+
+
+@pytest.mark.parametrize(("real", "verdict"), [(True, "too cautious"), (False, "too bold")])
+def test_chances_that_miss_the_count_of_false_edges_are_said_to(real, verdict):
+    result = result_of(chances.chances)
+    assert verdict in chances.findings(replace(result, edges=result.edges.assign(real=real)), 0.2)

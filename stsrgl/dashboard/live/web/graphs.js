@@ -85,7 +85,7 @@ function subjectOn(view, side) {
 function panel(view, { graph, directed, differing }, side) {
   if (!graph) {
     const lacking = ["field", "periods", "ranking"].includes(view.picture.view)
-      ? "This appears once a run has filled the gaps."
+      ? "This appears once a run has finished."
       : `No ${side ? "" : "un"}directed graph ${view.running ? "yet" : "from this run"}.`;
     return { traces: [], layout: notice(view.picture.awaited ?? lacking), caption: [] };
   }
