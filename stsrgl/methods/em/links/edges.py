@@ -18,7 +18,7 @@ from stsrgl.solvers.algebra import (
 from stsrgl.solvers.descent import after
 from stsrgl.solvers.laplacian import newton_steps, tree_weights
 
-_PRICE, _STEADY_PRICE, _DOUBTFUL_PRICE = 0.4, 0.5, 3.0  # standard errors
+_PRICE, _STEADY_PRICE, _DOUBTFUL_PRICE = 0.3, 0.5, 3.0  # standard errors
 _MOST_ROUNDS, _SETTLED = 8, 0.03
 _STEADY = 0.8  # of the variance that the total of unrelated sensors would have
 _FEWEST_SENSORS = 5
