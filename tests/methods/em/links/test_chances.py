@@ -40,7 +40,8 @@ def test_unrelated_series_get_no_links_to_speak_of(kind):
 
 
 def test_dropping_the_last_days_of_a_real_table_keeps_its_arrows():
-    arrows, _, overlap = overlap_without_last_rows(sample("us_stations_2025").values)
+    table = sample("pm10_germany_2003").values.iloc[:, :25]
+    arrows, _, overlap = overlap_without_last_rows(table)
     assert arrows > 10
     assert overlap >= 0.75
 
