@@ -67,6 +67,7 @@ def fit(
         coordinates=coordinates,
         faults=faults,
         companions=companions,
+        live=False,
         **changes,
     )
     return deque(fits, maxlen=1)[0]
@@ -83,6 +84,7 @@ def stream(
     faults: pd.DataFrame | None = None,
     companions: Any = None,
     start: Fit | None = None,
+    live: bool = True,
     **changes: Any,
 ) -> Iterator[Fit]:
     """Like `fit`, but yield a Fit after every iteration. Stop iterating to cancel.
@@ -91,6 +93,7 @@ def stream(
         table, method, settings, graph, quantities, coordinates, faults, companions, **changes:
             As for `fit`, and checked at the call.
         start: An earlier fit of the same table, for a quick preview from its solution.
+        live: If False, the fits before the last may hold only their progress, which is faster.
 
     Returns:
         An iterator of fits. The last is the one that `fit` returns, and only it has intervals.
@@ -104,7 +107,7 @@ def stream(
     scaling = Scaling.of(checked, settings.standardize, chosen.scales_itself)
     if np.isnan(scaling.center).all():
         raise InputError("The table has no readings: every cell is empty.")
-    problem = scaling.problem(checked)
+    problem = replace(scaling.problem(checked), live=live)
     if graph is not None:
         weights = _known_weights(graph, checked.columns, chosen)
         problem = replace(problem, graph=weights[np.ix_(scaling.modelled, scaling.modelled)])

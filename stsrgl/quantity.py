@@ -11,7 +11,7 @@ from stsrgl.errors import InputError
 KINDS = {
     "unbounded": "Any value",
     "bounded": "Stays within its bounds",
-    "intermittent": "Often exactly at a bound, as rain is at zero",
+    "intermittent": "Often exactly zero, as rain is",
     "count": "Whole numbers, often zero",
     "on-off": "One of two values",
     "meter": "Only rises, or only falls",

@@ -52,7 +52,7 @@ def _part(problem: Problem, cluster: Cluster) -> Problem:
 
 
 def _fit_one(settings: EmSettings, problem: Problem) -> Snapshot:
-    return deque(Pipeline(problem).fit(settings), maxlen=1)[0]
+    return deque(Pipeline(replace(problem, live=False)).fit(settings), maxlen=1)[0]
 
 
 def _joined(clusters: list[Cluster], parts: Iterable[Array | None], out: Array) -> Array:

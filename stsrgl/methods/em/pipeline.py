@@ -84,7 +84,12 @@ class Pipeline:
         )
         for done, estimate in enumerate(estimates, start=1):
             changes = _changes(estimate, before)
-            converged = done >= _FEWEST_ROUNDS and max(changes.values()) < settings.tol
+            # Faint edges keep trading weight long after that has ceased to matter.
+            moved = max(
+                (change / 2 if name == "laplacian" else change for name, change in changes.items()),
+                default=1,
+            )
+            converged = done >= _FEWEST_ROUNDS and moved < settings.tol
             if converged or done == settings.max_iter:
                 break
             progress = share * float(1 - np.exp(-2 * done / min(_USUAL_ROUNDS, settings.max_iter)))
@@ -111,7 +116,8 @@ class Pipeline:
         correction = None
         if share < 1:
             last = replace(last, stage=CORRECTING, converged=False)
-            correction = yield from self._shown(self._correction(estimate), last)
+            shown = last if self.problem.live else replace(last, signal=None, links=None)
+            correction = yield from self._shown(self._correction(estimate), shown)
         n, state = len(self.scale.order), estimate.state
         scale = replace(self.scale, curve=estimate.curve)
         model = ClusterModel(
@@ -177,6 +183,9 @@ class Pipeline:
         return Estimate(start.settings, curve, table, state)
 
     def _snapshot(self, estimate: Estimate, final: bool = False) -> Snapshot:
+        state = Snapshot(objective=estimate.state.objective, settings=estimate.settings)
+        if not (final or self.problem.live):
+            return state
         scale = replace(self.scale, curve=estimate.curve)
         links = (tested_links if final else running_links)(estimate, self._rules)
         links = links.renumbered(scale.order)
@@ -186,12 +195,8 @@ class Pipeline:
             sizes = {name: arrows[name] * units for name in ("weight", "lower", "upper")}
             links = replace(links, arrows=arrows.assign(**sizes))
         has_signal = final or self.readings.size <= _LIVE_CELLS
-        return Snapshot(
-            signal=scale.leave(estimate.state.fitted(estimate.table)) if has_signal else None,
-            links=links,
-            objective=estimate.state.objective,
-            settings=estimate.settings,
-        )
+        signal = scale.leave(estimate.state.fitted(estimate.table)) if has_signal else None
+        return replace(state, signal=signal, links=links)
 
 
 def _changes(estimate: Estimate, before: Estimate | None) -> dict[str, float]:

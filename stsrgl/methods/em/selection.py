@@ -82,11 +82,7 @@ HEATS: tuple[tuple[Candidate, ...], ...] = (
         Candidate({"power": 0.3}, after={"power": 0.5}),
         Candidate({"yearly": 1}, after={"yearly": 2}),
     ),
-    (
-        Candidate({"spells": False}),
-        Candidate({"heavy_tails": False}),
-        Candidate({"daily": 0, "weekly": 0}),
-    ),
+    (Candidate({"spells": False}),),
 )
 
 

@@ -35,20 +35,19 @@ def test_a_network_that_is_never_read_twice_in_a_row_gets_wider_intervals(made):
     assert made.coverage(stsrgl.fit(truth.iloc[::3].reindex(truth.index)), truth) > 0.8
 
 
-def test_intervals_are_not_too_wide_where_the_race_overfits(made):
-    """The race sees fewer readings than the final fit, which matters most with many sensors."""
-    factors = made.weather(110, 30, 0.5, 0) @ made.rng.normal(size=(30, 45))
-    truth = made.dated(factors + 0.02 * made.rng.normal(size=(110, 45)))
-    fit = stsrgl.fit(made.holes(truth))
-    assert fit.settings.interval_scale > 1.2
-    assert made.coverage(fit, truth) < 0.95
+def test_intervals_are_not_too_wide_where_the_race_overfits(made, shared):
+    """The race sees fewer readings than the final fit, which near-collinear data feels."""
+    truth = stsrgl.read(shared / "data/us_temperature/values.csv").values.iloc[:300]
+    held = [made.coverage(stsrgl.fit(made.holes(truth, 0.3)), truth) for _ in range(3)]
+    assert np.mean(held) < 0.93
 
 
-def test_a_sensor_with_one_short_record_does_not_run_away(made):
-    hours = np.arange(744)[:, None]
-    shared = 3 * made.weather(744, 1, 0.99) + np.sin(hours * np.pi / 12)
-    truth = made.dated(shared + 0.5 * made.weather(744, 24, 0.9, 0.3), "h")
-    first = np.where(np.arange(24) % 4, -1, made.rng.integers(680, size=24))
-    table = truth.where((first < 0) | ((hours - first) // 60 == 0))
-    fit = stsrgl.fit(table, daily=2, power=1)
-    assert (fit.filled - truth).abs().mean().max() < 1
+def test_a_sensor_with_one_short_record_does_not_run_away(made, shared):
+    truth = stsrgl.read(shared / "data/molene_temperature/values.csv").values
+    truth, hours = truth.loc[:, truth.count() > 600], np.arange(len(truth))[:, None]
+    first = np.where(
+        np.arange(truth.shape[1]) % 5 != 1, -1, made.rng.integers(600, size=truth.shape[1])
+    )
+    table = truth.where((first < 0) | ((hours - first) // 120 == 0))
+    errors = (stsrgl.fit(table, daily=2, power=0.5, correction=False).filled - truth).abs()
+    assert (errors.mean() / truth.std()).max() < 0.7

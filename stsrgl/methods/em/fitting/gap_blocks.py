@@ -44,9 +44,14 @@ class GapBlocks:
 
     def solve(self, values: Array, out: Array) -> None:
         """Overwrite the gap cells of `out` with the blocks' solution for (T, n) `values`."""
-        if len(self.runs.flat):
-            solved = lapack.dpbtrs(self._factor, values.ravel()[self.runs.flat], lower=True)[0]
-            out.ravel()[self.runs.flat] = solved
+        if not len(self.runs.flat):
+            return
+        own = values.ravel()[self.runs.flat]
+        if len(self._factor) == 2:  # LAPACK's tridiagonal routine is several times faster
+            below = self._factor[1, :-1] / self._factor[0, :-1]
+            out.ravel()[self.runs.flat] = lapack.dpttrs(self.pivots(), below, own)[0]
+        else:
+            out.ravel()[self.runs.flat] = lapack.dpbtrs(self._factor, own, lower=True)[0]
 
     def pivots(self) -> Array:
         return self._factor[0] ** 2

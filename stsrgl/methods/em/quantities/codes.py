@@ -22,7 +22,7 @@ def set_aside(readings: Array, known_ranges: Array | None = None) -> Array:
     aside, extreme, wild = np.zeros((3, *readings.shape), bool)
     for sensor, column in enumerate(readings.T):
         values, counts = np.unique(column[~np.isnan(column)], return_counts=True)
-        is_code = np.isin(values, CODES)
+        is_code = CODES.take(np.searchsorted(CODES, values), mode="clip") == values
         usual = values[~is_code]
         if known_ranges is not None:
             low, high = known_ranges[:, sensor]
@@ -33,8 +33,8 @@ def set_aside(readings: Array, known_ranges: Array | None = None) -> Array:
         trimmed = max(1, round(0.02 * len(usual))) * judged
         low, high = usual[trimmed], usual[-1 - trimmed]
         ranges_out = np.maximum(low - values, values - high) / (high - low)
-        bulk = np.quantile(usual, [0.1, 0.9])
-        is_extreme = np.maximum(bulk[0] - values, values - bulk[1]) > _EVENT_RANGES * np.ptp(bulk)
+        least, most = usual[len(usual) // 10], usual[-1 - len(usual) // 10]
+        is_extreme = np.maximum(least - values, values - most) > _EVENT_RANGES * (most - least)
         if ranges_out.max(initial=0) <= 1 and not is_extreme.any():
             continue
         is_off = (values == 0) & (counts >= PILED_SHARE * counts.sum())
@@ -42,9 +42,13 @@ def set_aside(readings: Array, known_ranges: Array | None = None) -> Array:
         # No event goes far below all other readings and comes back to the very same value.
         is_code &= np.maximum(usual[0] - values, values - usual[-1]) > high - low
         is_code |= is_wild & (values < low) & (counts >= 3)
-        aside[:, sensor] = np.isin(column, values[is_code])
-        wild[:, sensor] = np.isin(column, values[is_wild])
-        extreme[:, sensor] = np.isin(column, values[is_extreme & ~is_code & ~is_off])
+        place = np.searchsorted(values, column)  # a gap goes past the end
+        for cells, flags in (
+            (aside, is_code),
+            (wild, is_wild),
+            (extreme, is_extreme & ~is_code & ~is_off),
+        ):
+            cells[:, sensor] = np.append(flags, False)[place]
     if not wild.any():
         return aside
     near = binary_dilation(extreme, np.ones((3, 1), bool))

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from stsrgl.methods.em.curve import skewness
 from stsrgl.methods.em.quantities.codes import PILED_SHARE
 from stsrgl.methods.em.quantities.meters import direction_of
 from stsrgl.problem import Array, mean_and_spread
@@ -139,9 +138,8 @@ def _angle(values: Array, words: str) -> Quantity | None:
     # On a line, the larger a jump the rarer it is. On a circle, a whole turn is no jump at all.
     jumps = np.abs(np.diff(turns))
     across, halfway = (jumps > 5 / 6).sum(), (np.abs(jumps - 0.5) < 1 / 12).sum()
-    at_one_end = np.unique(values, return_counts=True)[1].max() > 0.3 * len(values)
     comes_round = upper - lower == 360 and (turns.max() > 0.97 or not (values % 22.5).any())
-    if across >= 3 + halfway / 2 and comes_round and not at_one_end:
+    if across >= 3 + halfway / 2 and comes_round and (values == lower).mean() < 0.3:
         return Quantity("angle", lower, upper, "It jumps between the two ends of one turn.")
     return None
 
@@ -154,9 +152,10 @@ def _only_noise_is_negative(values: Array) -> bool:
 def _floor(values: Array, words: str) -> Quantity:
     if _TEMPERATURE.search(words):
         return Quantity(reason="Its name or unit is a temperature's.")
-    center, spread = mean_and_spread(values[:, None])
-    skewed = skewness((values[:, None] - center) / spread)[0] > _SKEWED
-    leans_on_zero = bool((skewed and center[0] < 3 * spread[0]) or (values == 0).mean() > 0.05)
+    shrunk = values / (np.abs(values).max() or 1)
+    center, spread = shrunk.mean(), shrunk.std()
+    skew = (((shrunk - center) / (spread or 1)).clip(-4, 4) ** 3).mean() * (len(values) >= _FEWEST)
+    leans_on_zero = bool((skew > _SKEWED and center < 3 * spread) or (values == 0).mean() > 0.05)
     if values.min() >= 0:
         return Quantity("bounded", 0.0, reason="No reading is negative.", firm=leans_on_zero)
     if leans_on_zero and _only_noise_is_negative(values):
@@ -178,13 +177,11 @@ def _ceiling(values: Array, words: str) -> tuple[float, str] | None:
 
 
 def _with_piles(quantity: Quantity, values: Array) -> Quantity:
-    shares = (values <= quantity.lower).mean(), (values >= quantity.upper).mean()
-    if max(shares) < PILED_SHARE:
+    zeros = (values <= 0).mean()
+    if quantity.lower != 0 or zeros < PILED_SHARE:
         return quantity
-    bound = (quantity.lower, quantity.upper)[int(np.argmax(shares))]
-    is_count = quantity.lower == 0 and not (values % 1).any()
-    reason = f"{max(shares):.0%} of its readings are {bound:g}."
-    return replace(quantity, kind="count" if is_count else "intermittent", reason=reason, firm=True)
+    kind = "intermittent" if (values % 1).any() else "count"
+    return replace(quantity, kind=kind, reason=f"{zeros:.0%} of its readings are 0.", firm=True)
 
 
 def _without_warm_thermometers(readings: Array, found: list[Quantity]) -> list[Quantity]:
