@@ -69,7 +69,8 @@ HEATS: tuple[tuple[Candidate, ...], ...] = (
         Candidate({"diffuse_edges": 0.5, "diffuse_arrows": 0.4}),
     ),
     (Candidate({"lags": 2}),),
-    (Candidate({"alpha1": 1.0}), Candidate({"alpha1": 4.0})),
+    # A close race here would change the arrows for no gain in the fills.
+    (Candidate({"alpha1": 1.0}, margin=0.01),),
     (
         Candidate({"lags": 3}, after={"lags": 2}),
         Candidate({"diffuse_edges": 0.1}, after={"diffuse_edges": 0.02}),
