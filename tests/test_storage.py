@@ -87,6 +87,17 @@ def test_a_file_of_version_1_opens_and_fills_new_rows_as_it_did():
     assert (run.options, run.decisions) == ({}, ())
 
 
+def test_a_clustered_file_of_version_1_has_the_fills_and_graphs_that_it_had():
+    fit, had = (
+        stsrgl.load(KEPT / "version_1_clusters.stsrgl"),
+        np.load(KEPT / "version_1_clusters.npz"),
+    )
+    for name in ("filled", "laplacian", "transition"):
+        np.testing.assert_allclose(getattr(fit, name), had[name], atol=1e-12)
+    np.testing.assert_allclose(fit.interval()[1], had["upper"], rtol=0.03)
+    assert (fit.settings.cluster_size, len(fit.nonnegative)) == (20, 24)
+
+
 @pytest.mark.parametrize("labels", LABELS.values(), ids=LABELS)
 def test_labels_come_back_with_their_type_zone_and_frequency(labels, tmp_path):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(STEPS, STEPS)), labels, labels)
