@@ -58,7 +58,7 @@ def _distances(changes: Array) -> Array:
     distances = np.empty(n * (n - 1) // 2)
     for first in range(0, n, _BLOCK):
         similarity = np.abs(changes[:, first : first + _BLOCK].T @ changes[:, first:])
-        later = similarity[~np.tri(*similarity.shape, dtype=bool)]
+        later = similarity[np.triu(np.ones(similarity.shape, bool), 1)]
         distances[done : done + len(later)] = np.sqrt(1 - np.minimum(later, 1))
         done += len(later)
     return distances
