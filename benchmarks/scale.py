@@ -9,6 +9,8 @@ from multiprocessing import get_context
 from typing import Any
 
 import joblib
+import numpy as np
+import pandas as pd
 import psutil
 
 import stsrgl
@@ -42,7 +44,8 @@ def measured(table: Any, settings: Settings | None) -> tuple[Any, Settings, floa
     started = time.perf_counter()
     with workers(joblib.cpu_count()):  # as a script has by default, and a child process does not
         fit = stsrgl.fit(table, settings=settings)
-    filled, seconds = fit.filled, time.perf_counter() - started
+    filled, _, _ = fit.filled, fit.edges, fit.arrows
+    seconds = time.perf_counter() - started
     done.set()
     return filled, fit.settings, seconds, peak[0] / 1e9
 
@@ -64,8 +67,8 @@ def paper() -> None:
 
 
 def long() -> None:
-    settings, _ = report("in full", short := network(200, 10_000), None)
-    report("one fit", short, settings)
+    settings, _ = report("in full", brief := network(200, 10_000), None)
+    report("one fit", brief, settings)
     report("one fit", tall := network(200, 100_000), settings)
     report("in full", tall, None)
 
@@ -75,6 +78,8 @@ def wide() -> None:
     _, seconds = report("one fit", damaged, settings)
     unit = yardstick_seconds(damaged.table.to_numpy(), iterations=10)
     print(f"That is {seconds / unit:.3f} yardsticks of {unit:.0f} s, timed over 10 iterations")
+    _, seconds = report("two lags, noise 0.38", damaged, settings.replace(lags=2, noise=0.38))
+    print(f"That is {seconds / unit:.3f} yardsticks")
     report("one fit in clusters", damaged, settings.replace(cluster_size=500))
 
 
@@ -82,7 +87,15 @@ def huge() -> None:
     report("in full", network(5000, 2000), None)
 
 
-PARTS: dict[str, Callable[[], None]] = {part.__name__: part for part in (paper, long, wide, huge)}
+def short() -> None:
+    rng = np.random.default_rng(7)
+    values = rng.normal(size=(40, 100)).repeat(100, axis=1) + rng.normal(size=(40, 10_000))
+    report("in full", damage(pd.DataFrame(values), Damage(seed=7)), None)
+
+
+PARTS: dict[str, Callable[[], None]] = {
+    part.__name__: part for part in (paper, long, wide, huge, short)
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
