@@ -153,7 +153,9 @@ class Scaling:
 
     def problem(self, table: pd.DataFrame) -> Problem:
         center, scale = self.center[self.modelled], self.scale[self.modelled]
-        readings = np.ascontiguousarray((table.to_numpy()[:, self.modelled] - center) / scale)
+        readings = table.to_numpy().view()
+        if center.any() or (scale != 1).any() or not self.modelled.all():  # or else spare a copy
+            readings = np.ascontiguousarray((readings[:, self.modelled] - center) / scale)
         readings.flags.writeable = False
         sensors = table.columns[self.modelled]
         names = list(map(str, sensors))

@@ -64,5 +64,5 @@ class Made:
 
 
 @pytest.fixture
-def made():
-    return Made(0)
+def made(request):
+    return Made(getattr(request, "param", 0))

@@ -105,3 +105,17 @@ def test_the_sun_stays_down_at_night_through_a_blackout(made):
     assert fit.filled.to_numpy()[night].max() == 0
     assert fit.filled.sum().sum() == pytest.approx(truth.sum().sum(), rel=0.03)
     assert (fit.forecast(48).values.between_time("23:00", "01:00") == 0).all(axis=None)
+
+
+def test_clusters_keep_rain_dry(made):
+    truth = made.dated(np.maximum(made.weather(200, 30, 0.3, 0.85) - 0.4, 0))
+    fit = stsrgl.fit(made.holes(truth), cluster_size=20)
+    assert len(fit.snapshot.model.parts) > 1
+    assert (fit.filled == 0).mean(axis=None) == pytest.approx(
+        (truth == 0).mean(axis=None), abs=0.01
+    )
+
+
+def test_trees_that_learned_with_dates_fill_rows_without(made):
+    table = made.holes(made.dated(np.maximum(made.weather(300, 4, 0.3), 0)))
+    assert stsrgl.fit(table).apply(table.to_numpy()[:50]).filled.notna().all(axis=None)

@@ -127,8 +127,8 @@ class GapCells:
         )
         if not period:
             return
-        if self.days is not None:
-            yield from (self.days[self.rows] % length for length in (1, _WEEK, 365.2425))
+        days = np.full(len(readings), np.nan) if self.days is None else self.days
+        yield from (days[self.rows] % length for length in (1, _WEEK, 365.2425))
         for length, count in ((period, 2), (period, _WEEK), (_WEEK * period, 4)):
             yield from self._usual_and_bridged(readings, length, count, -fill)
         yield from self._usual_and_bridged(self._residuals, period, _WEEK, self._regressed)

@@ -39,8 +39,9 @@ def test_unrelated_series_get_no_links_to_speak_of(kind):
     assert unrelated_links(kind, seed=1) <= 3
 
 
-def test_dropping_the_last_days_of_a_real_table_keeps_its_arrows():
-    table = sample("pm10_germany_2003").values.iloc[:, :25]
+@pytest.mark.parametrize("name, sensors", [("pm10_germany_2003", 25), ("us_stations_2025", 144)])
+def test_dropping_the_last_days_of_a_real_table_keeps_its_arrows(name, sensors):
+    table = sample(name).values.iloc[:, :sensors]
     arrows, _, overlap = overlap_without_last_rows(table)
     assert arrows > 10
     assert overlap >= 0.75
