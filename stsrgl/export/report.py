@@ -51,7 +51,7 @@ def report(results: Results) -> str:
         counts=fill_counts(fit, results.options.max_gap) if _fills(fit) else "",
         trust=trust if isinstance(trust, Trust) else None,
         gaps=gap_map_figure(named_columns(fit.table, dataset)),
-        fault_rows=named(results.faults, dataset),
+        named=named,
         quantities=grouped(fit.quantities) if fit.method.scales_itself else None,
         examples=_examples(results),
         faults=_worst_faults(results),

@@ -84,17 +84,15 @@ def means(checks: Checks) -> None:
     )
     of_kind = summary[summary["kind"] == kind].drop(columns="kind")
     rows = of_kind[of_kind["sensor"].isin([sensor])]
-    unit = dataset.measurands().at[sensor, "unit"]
-    left, right = st.columns(2)
-    with left:
-        chart(period_figure(rows, "mean", titled("Mean", unit)), key="results.mean")
-    with right:
-        if over := wording.over_limit(rows):
-            column, title = over[0], titled(over[1].capitalize(), unit)
-            chart(period_figure(rows, column, title), key="results.over")
-        else:
-            st.info("To count the days over a limit, enter it in the sidebar.")
-    st.caption(wording.how_summarized(summary, results.options.level))
+    unit, over = dataset.measurands().at[sensor, "unit"], wording.over_limit(rows)
+    titles = {"mean": "Mean", "total": "Total"} | ({over[0]: over[1].capitalize()} if over else {})
+    drawn = [column for column in titles if rows[column].notna().any()]
+    for place, column in zip(st.columns(max(len(drawn), 1)), drawn, strict=False):
+        with place:
+            figure = period_figure(rows, column, titled(titles[column], unit))
+            chart(figure, key=f"results.{column}")
+    hint = "" if over else " To count the days over a limit, enter it in the sidebar."
+    st.caption(wording.how_summarized(summary, results.options.level) + hint)
     show_table(named(of_kind, dataset))
 
 
@@ -149,7 +147,7 @@ def show_table(table: pd.DataFrame) -> None:
     formats = {
         name: st.column_config.NumberColumn(format="percent" if share else "%.12g")
         for name in shown.select_dtypes("float")
-        for share in [name in ("Coverage", "Stability")]
+        for share in [name in ("Coverage", "Stability", "Chance")]
     }
     st.dataframe(shown, hide_index=True, column_config=formats, placeholder="")
     if len(table) > _MOST_ROWS:
