@@ -16,7 +16,9 @@ TABS = {
     "Quantities": quantities.panel,
 }
 
-with page("Data", "Open your own file, check how it was read, and see where its gaps are."):
+INTRO = "Open your own file, check how it was read, and see where its gaps are."
+
+with page("Data", INTRO, heading=False):
     uploaders.file_fields()
     with st.sidebar:
         picker.data_picker()

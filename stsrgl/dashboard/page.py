@@ -65,7 +65,9 @@ def page(
 def name_data(dataset: Dataset, remark: str = "") -> None:
     steps, sensors = dataset.values.shape
     size = f"{counted(sensors, 'sensor')} × {counted(steps, 'step')}"
-    st.markdown(f"**{plain(dataset.name)}** &ensp; :gray[{size}{remark and ' · '}{remark}]")
+    variable = "" if dataset.variable in dataset.name else plain(dataset.variable)
+    facts = " · ".join(filter(None, [variable, size, remark]))
+    st.markdown(f"**{plain(dataset.name)}** &ensp; :gray[{facts}]")
 
 
 def page_link(name: str, label: str) -> None:

@@ -94,6 +94,7 @@ def test_faults_are_reviewed_refilled_exported_and_reopened(
     expect(series.get_by_text("90% band")).to_be_visible()
     expect(series).to_be_in_viewport(ratio=1)
     expect(page.get_by_text("lists 3 suspects")).to_be_visible()
+    expect(page.get_by_text('with the help of "PM10"')).to_be_visible()
     expect(page.get_by_role("button", name="Stop")).to_have_count(0)
 
     box = series.bounding_box()
@@ -105,6 +106,14 @@ def test_faults_are_reviewed_refilled_exported_and_reopened(
     expect(series.get_by_text("Mar 2023")).to_have_count(0)
     page.get_by_role("button", name="Show all").click()
     expect(series.get_by_text("Mar 2023")).to_be_visible()
+
+    dots = page.locator(".st-key-results-sensors .scatter .point")
+    east = max((dot.bounding_box() for dot in dots.all()), key=lambda dot: dot["x"])
+    page.mouse.move(east["x"] + east["width"] / 2, east["y"] + east["height"] / 2, steps=3)
+    expect(page.locator(".hovertext")).to_contain_text("Mill Lane (S6)off by")
+    page.mouse.down()
+    page.mouse.up()
+    expect(sensor).to_have_value("Mill Lane (S6)")
 
     open_tab(page, "Faults")
     expect(page.get_by_text("0 accepted, 0 rejected, 3 undecided")).to_be_visible()
@@ -122,6 +131,8 @@ def test_faults_are_reviewed_refilled_exported_and_reopened(
     expect_drawn(page, "replaced reading", STEP.stop - STEP.start)
     choose_sensor(page, "Airport")
     expect_drawn(page, "suspect reading", 1)
+    choose_sensor(page, "*Hill* <b>top</b> (S5)")
+    expect_drawn(page, "fill", int(readings["S5"].isna().sum()))
 
     open_tab(page, "Download")
     with zipfile.ZipFile(download(page, "All of these, zipped", tmp_path)) as archive:

@@ -31,7 +31,8 @@ _Maker = Callable[[], Iterator[float | bytes]]  # the share that is done, and la
 
 def downloads(checks: Checks) -> None:
     layout = ExportOptions.declarations()["long"]
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+    choices = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
+    with choices:
         suffix = st.radio(
             "Tables as",
             list(_FORMATS),
@@ -64,7 +65,8 @@ def downloads(checks: Checks) -> None:
         with row[place % _COLUMNS].container(gap="xsmall"):
             _button(key, contents[key], _stem(results), *file, obstacle)
     complete = set(obstacles) <= {None, _AWAITED}
-    st.download_button(
+    choices.space("stretch")
+    choices.download_button(  # at the top, where its bar appears
         "All of these, zipped" if complete else "Those that can be made, zipped",
         contents[_ALL],
         f"{_stem(results)}-results.zip",

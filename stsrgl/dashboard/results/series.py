@@ -76,7 +76,8 @@ def _series(results: Results) -> None:
     figure = filled.figure([column], rows)
     figure.update_layout(height=_HEIGHT, dragmode="select", selectdirection="h")
     # The field above names the sensor, which leaves the legend the whole width.
-    figure.update_annotations(text=escape(run.dataset.measurands()["unit"].iloc[column]))
+    measured = run.dataset.measurands()[["variable", "unit"]].iloc[column]
+    figure.update_annotations(text=escape(", ".join(filter(None, measured))))
     chart(figure, _SERIES, toolbar=False, on_select=partial(_zoom, index), selection_mode="box")
     hints = ["Drag across the chart to zoom in."]
     if len(rows) > MOST_POINTS:
