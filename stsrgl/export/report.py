@@ -37,6 +37,7 @@ _MOST_VARIABLES = 12  # that get graphs of their own
 def report(results: Results) -> str:
     results = named_checks(results)
     fit, dataset, trust = results.run.fit, results.run.dataset, results.trust
+    table = named_columns(fit.table, dataset)
     declared, requested = fit.settings.declarations(), results.run.fit.requested
     settings = [
         (each.label, name, getattr(fit.settings, name), getattr(requested, name) is None)
@@ -50,9 +51,10 @@ def report(results: Results) -> str:
         extent=extent(fit.table),
         counts=fill_counts(fit, results.options.max_gap) if _fills(fit) else "",
         trust=trust if isinstance(trust, Trust) else None,
-        gaps=gap_map_figure(named_columns(fit.table, dataset)),
+        gaps=gap_map_figure(table),
         named=named,
-        quantities=grouped(fit.quantities) if fit.method.scales_itself else None,
+        quantities=fit.quantities.set_axis(table.columns) if fit.method.scales_itself else None,
+        grouped=grouped,
         examples=_examples(results),
         faults=_worst_faults(results),
         graphs={

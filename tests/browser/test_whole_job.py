@@ -94,7 +94,7 @@ def test_faults_are_reviewed_refilled_exported_and_reopened(
     expect(series.get_by_text("90% band")).to_be_visible()
     expect(series).to_be_in_viewport(ratio=1)
     expect(page.get_by_text("lists 3 suspects")).to_be_visible()
-    expect(page.get_by_text('with the help of "PM10"')).to_be_visible()
+    expect(page.get_by_text('with the help of "PM10')).to_be_visible()
     expect(page.get_by_role("button", name="Stop")).to_have_count(0)
 
     box = series.bounding_box()

@@ -7,6 +7,7 @@ from scipy.signal import lfilter
 
 from benchmarks.faults import measure, tables
 from stsrgl import expected_readings, find_faults
+from stsrgl.faults.finding import stream_faults
 
 
 def places(table, found=None):
@@ -207,3 +208,9 @@ def test_planted_faults_are_found_in_real_tables_and_little_else(name, shared):
     ((_, table),) = tables(shared / "data", [name])
     scores = measure(table, find_faults, range(5, 7))
     assert scores["found"] >= 93 and scores["flagged"] <= 0.5
+
+
+def test_the_search_reports_a_rising_share_before_its_answer(faulty):
+    *shares, found = stream_faults(faulty)
+    assert len(shares) >= faulty.shape[1] and shares == sorted(shares) and shares[-1] < 1
+    assert list(found["sensor"]) == list("abcd")
