@@ -72,7 +72,7 @@ def test_an_epa_download_is_filled_exported_and_opened_again(
     page = new_page()
     page.goto(f"{server}/data")
     page.locator("input[type=file]").first.set_input_files(epa_download)
-    expect(page.get_by_text("How it was read")).to_be_visible()
+    expect(page.get_by_text("How it was read", exact=True)).to_be_visible()
     page.get_by_role("link", name="Results").click()
     expect(page.get_by_text(VERDICT)).to_contain_text("less error than interpolation")
     source = page.get_by_test_id("stSidebar").get_by_role("combobox").first

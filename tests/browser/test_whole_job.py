@@ -82,7 +82,7 @@ def test_faults_are_reviewed_refilled_exported_and_reopened(
     page = new_page()
     page.goto(f"{server}/data")
     page.locator("input[type=file]").first.set_input_files(network_file)
-    expect(page.get_by_text("How it was read")).to_be_visible()
+    expect(page.get_by_text("How it was read", exact=True)).to_be_visible()
     page.get_by_role("link", name="Results").click()
 
     # The page opens on the sensor with the most fills, by name, and all of it is on the screen.
