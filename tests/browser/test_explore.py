@@ -194,7 +194,7 @@ def test_a_long_series_is_thinned_until_zoomed_and_names_stay_text(page, fresh_s
     explore = Explore(page, url + "/?data=long&method=bsum&max_iter=3")
 
     expect(explore.part("series")).to_contain_text(name)
-    assert name in page.locator("strong").first.inner_text().replace("\u2060", "")
+    assert name in page.locator("strong").last.inner_text().replace("\u2060", "")
     expect(explore.part("seriesNote")).to_contain_text("of 20,000 steps")
     explore.click("Zoom")
     expect(page.get_by_role("button", name="Zoom", exact=True)).to_have_attribute(

@@ -114,7 +114,7 @@ def _with_uncorrected(film: Film, dataset: Dataset, damaged: Damaged) -> Film:
     fit, last = film.fit, film.frames[-1]
     linear = replace(fit, snapshot=replace(fit.snapshot, signal=fit.posterior.uncorrected()))
     frame = _frame(linear, last, dataset, damaged)
-    level = {"iteration": last.iteration, **frame.scores}
+    level = {"iteration": last.iteration - 1, **frame.scores}
     last = replace(last, scores={**last.scores, "linear": frame.scores["mae"]}, id=_new_id())
     frames, scores = (*film.frames[:-1], last), (*film.scores[:-1], level, film.scores[-1])
     return replace(film, frames=frames, scores=scores, uncorrected=frame)
