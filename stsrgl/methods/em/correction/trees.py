@@ -72,7 +72,7 @@ def boosted(
     models: int = 1,
     rounds: int = 400,
     rate: float = 0.1,
-    leaves: int = 63,
+    leaves: int = 80,
 ) -> Generator[None, None, tuple[Trees, Array]]:
     """Return the trees, and their predictions where an example was held out; NaN elsewhere.
 
@@ -87,7 +87,7 @@ def boosted(
         "objective": loss,
         "learning_rate": rate,
         "num_leaves": int(np.clip(np.sqrt(len(target)) / 5, 4, leaves)),
-        "min_data_in_leaf": int(np.clip(len(target) / 20, 5, 40)),
+        "min_data_in_leaf": int(np.clip(np.sqrt(len(target)) / 2.5, 5, 150)),
         "num_threads": _threads(),
     }
     # Blocks of time, but cut by rank, so that every part has its share of the examples.
