@@ -53,10 +53,12 @@ def test_the_command_moves_the_share_of_a_saved_run(fit, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     stsrgl.save(fit, "run.stsrgl")
     fit.table.rename_axis("step").to_csv("in.csv")
-    words = "fill in.csv -q --model run.stsrgl --false-share 0.4 --edges e.csv"
+    words = "fill in.csv -q --model run.stsrgl --false-share 0.4 --edges e.csv --report r.html"
     assert cli.main(words.split()) == 0
     expected = fit.with_false_share(0.4).edges["chance"]
     np.testing.assert_allclose(pd.read_csv("e.csv")["chance"], expected)
+    report = (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert "false ones within 40%" in report and "<th>Chance</th>" in report
 
 
 def test_another_method_has_lists_but_no_chances(fit):
