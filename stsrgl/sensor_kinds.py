@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from stsrgl.data.reading.outcome import listed
-from stsrgl.methods.em.quantities.columns import Columns
+from stsrgl.methods.em.quantities.columns import ModelColumns
 from stsrgl.phrases import counted
 from stsrgl.problem import Array, Scaling
 from stsrgl.quantity import Quantity
@@ -26,7 +26,7 @@ class SensorKinds:
     @classmethod
     def of(cls, table: pd.DataFrame, floor: str = "by-sensor") -> "SensorKinds":
         scaling = Scaling.of(table, standardize=True, in_units=True)
-        columns = Columns.learned(scaling.problem(table), floor)
+        columns = ModelColumns.learned(scaling.problem(table), floor)
         aside = np.zeros(table.shape, bool)
         aside[:, scaling.modelled] = columns.aside
         return cls(quantity_table(table, scaling, columns.quantities), aside)

@@ -9,7 +9,7 @@ Verdicts = Mapping[Span, bool]  # True for an accepted fault, and False for a re
 
 
 @dataclass(frozen=True)
-class Part:
+class Excerpt:
     """The chosen `rows` and `columns` of a whole table. Verdicts are kept in the whole's terms."""
 
     rows: range

@@ -14,7 +14,7 @@ from stsrgl.dashboard import jobs, sources
 from stsrgl.dashboard.link_rules import among, without_rules
 from stsrgl.dashboard.notices import NoDataError
 from stsrgl.dashboard.own_files import READING_SLOT, OpenedRun, OwnFiles
-from stsrgl.dashboard.review import Part, Verdicts, accepted_of
+from stsrgl.dashboard.review import Excerpt, Verdicts, accepted_of
 from stsrgl.dashboard.url import Query
 from stsrgl.data.damage import Damaged
 from stsrgl.data.dataset import Dataset
@@ -181,12 +181,12 @@ def verdicts(of: Scene | None = None) -> Verdicts:
     return part.seen(visitor().reviews.get(whole, {}))
 
 
-def _part(of: Scene) -> tuple[Hashable, Part]:
+def _part(of: Scene) -> tuple[Hashable, Excerpt]:
     """The whole table's key, and where in it `dataset` lies."""
     whole = whole_dataset(of).values
     rows = range(len(whole))[slice(*of.rows or (None,))]
     columns = whole.columns.get_indexer(dataset(of).values.columns).tolist()
-    return data_key(replace(of, **_WHOLE)), Part(rows, columns)
+    return data_key(replace(of, **_WHOLE)), Excerpt(rows, columns)
 
 
 def source_titles() -> dict[str, str]:

@@ -1,7 +1,7 @@
-from stsrgl.dashboard.review import Part, accepted_of
+from stsrgl.dashboard.review import Excerpt, accepted_of
 from stsrgl.fault_rows import Span
 
-WHOLE, PART = Part(range(100), [0, 1, 2]), Part(range(40, 60), [2, 0])
+WHOLE, PART = Excerpt(range(100), [0, 1, 2]), Excerpt(range(40, 60), [2, 0])
 STEP, SPIKE = Span(2, 30, 45, "step", 4.0), Span(1, 50, 50, "spike", 9.0)
 
 

@@ -11,7 +11,7 @@ from stsrgl.methods.bsum import PAPER
 from stsrgl.methods.em.clusters import StitchedPosterior, fit_clusters
 from stsrgl.methods.em.model import FittedModel
 from stsrgl.methods.em.pipeline import CHOOSING_SHARE, Pipeline
-from stsrgl.methods.em.quantities.columns import Columns
+from stsrgl.methods.em.quantities.columns import ModelColumns
 from stsrgl.methods.em.quantities.posterior import SensorPosterior
 from stsrgl.methods.em.settings import EmSettings
 from stsrgl.methods.em.stored import arrays_of, model_from
@@ -23,7 +23,10 @@ def _run(problem: Problem, settings: EmSettings) -> Iterator[Snapshot]:
     known = KnownLinks.of(names, problem.places, *settings.known_links)
     check_names([*known.forbidden, *known.required], [*names, *problem.skipped])
     problem = replace(problem, known=known)
-    columns, fitted = Columns.learned(problem, settings.floor), replace(problem, was_fitted=True)
+    columns, fitted = (
+        ModelColumns.learned(problem, settings.floor),
+        replace(problem, was_fitted=True),
+    )
     for snapshot in _run_on_columns(columns.for_model(fitted), settings):
         snapshot = columns.snapshot_of_sensors(snapshot, known)
         if snapshot.model:
@@ -58,7 +61,7 @@ def _posterior(problem: Problem, settings: Any, snapshot: Snapshot) -> Posterior
     model: FittedModel | None = snapshot.model
     if model is None or model.sensors is None:
         raise InputError("Uncertainty comes with the finished fit, and this one is still running.")
-    columns = Columns.under(model.sensors, snapshot.quantities, problem)
+    columns = ModelColumns.under(model.sensors, snapshot.quantities, problem)
     return SensorPosterior(columns, StitchedPosterior(columns.for_model(problem), settings, model))
 
 

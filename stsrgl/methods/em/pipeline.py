@@ -146,9 +146,8 @@ class Pipeline:
 
     @cached_property
     def _piled(self) -> Array:
-        return np.array([bool(each and each.is_piled) for each in self.problem.quantities])[
-            self.scale.order
-        ]
+        piled = np.array([bool(each and each.is_piled) for each in self.problem.quantities])
+        return piled[self.scale.order]
 
     def _correction(self, estimate: Estimate) -> Generator[None, None, Correction]:
         fill, precision = estimate.fill(), estimate.state.process.dynamics.precision

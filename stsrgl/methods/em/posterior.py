@@ -34,12 +34,8 @@ class ClusterPosterior:
     """The `Posterior` of one cluster's model, in the units of the problem's readings."""
 
     def __init__(self, problem: Problem, settings: EmSettings, model: ClusterModel) -> None:
-        self._problem, self._model, self._scale, self._process = (
-            problem,
-            model,
-            model.scale,
-            model.process,
-        )
+        self._problem, self._model = problem, model
+        self._scale, self._process = model.scale, model.process
         self._error_shape = (settings.interval_scale or 1) * model.calibration.shape
         self._noise_model = settings.noise_model
         self._clock = Clock.of(problem.index, model.span)
@@ -51,10 +47,11 @@ class ClusterPosterior:
             self._belief = inferred(self._table, self._process, settings.noise_model)
         self._mean = self._belief.signal + self._table.regressors @ self._process.levels
         self._bounds = bounds_of(problem.quantities)
+        self._kinds = np.array([each.kind if each else "" for each in problem.quantities])
 
     def signal(self) -> Array:
         table = self._in_units(self._mean, self._learned_fills)
-        are_steps = np.array([bool(q and q.kind == "meter") for q in self._problem.quantities])
+        are_steps = self._kinds == "meter"
         if are_steps.any():
             table += are_steps * self._scale.unsort(self._mean_less_median()) * self._scale.spread
         return table
@@ -134,10 +131,8 @@ class ClusterPosterior:
         rows = np.arange(len(observed))[:, None]
         untested = (rows < seen.min(initial=len(rows))) | (rows > seen.max(initial=0))
         untested = untested | (self._model.calibration.unclaimed(1.0, self._clock) > _UNCLAIMED)
-        readings, bounds = (
-            scale.standardise(self._problem.readings),
-            scale.standardise_bounds(self._bounds),
-        )
+        readings = scale.standardise(self._problem.readings)
+        bounds = scale.standardise_bounds(self._bounds)
         mean = self._mean
         if self._problem.was_fitted:  # the trees know the errors of this inference, not of EM's own
             belief = inferred(self._table, self._process, self._noise_model)
@@ -147,13 +142,8 @@ class ClusterPosterior:
 
     @cached_property
     def _learned_fills(self) -> list[Array]:
-        summed = [
-            q and q.is_piled and q.lower == 0 and q.kind != "on-off"
-            for q in self._problem.quantities
-        ]
-        zeros = self._scale.standardise_bounds(
-            np.where(np.array(summed, bool), self._bounds, np.inf)
-        )[0]
+        are_summed = (self._bounds[0] == 0) & np.isin(self._kinds, ("intermittent", "count"))
+        zeros = self._scale.standardise_bounds(np.where(are_summed, self._bounds, np.inf))[0]
         return [each.fill(zeros) for each in self._learned]
 
     def _in_units(self, values: Array, learned: list[Array]) -> Array:

@@ -102,9 +102,8 @@ def learned_correction(
         refilled = estimate.applied_to(fold.visible, crossfit.clock)
         if is_on and not parts:
             # The setting was matched to readings that the model had not seen, and these it has.
-            widening *= (estimate.settings.interval_scale or 1) / calibrated(refilled, fold)[
-                "interval_scale"
-            ]
+            familiar = calibrated(refilled, fold)["interval_scale"]
+            widening *= (estimate.settings.interval_scale or 1) / familiar
         fill, fold = refilled.fill(), replace(fold, hidden=fold.hidden & (piled | is_on))
         parts.append(
             _examples(fold, fill, surroundings.without_hindsight(fold.visible, fill), days)

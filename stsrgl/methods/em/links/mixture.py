@@ -27,14 +27,14 @@ _FEWEST_FOR_NULL = 20
 
 
 @dataclass(frozen=True, eq=False)
-class Chances:
+class LinkChances:
     edges: Array  # (n, n)
     arrows: Array  # (n, lags · n), own memory included
 
 
 def link_chances(
     edge_scores: Array, arrow_scores: Array, signed: bool, on_edges: Verdicts, on_arrows: Verdicts
-) -> Chances:
+) -> LinkChances:
     """From (n, n) and (n, lags · n) scores, which are standard normal where there is nothing.
 
     What the user has ruled on is certain, and teaches nothing about the rest.
@@ -76,7 +76,7 @@ def link_chances(
             own.learn(np.ones(n, np.float32), 1)
         np.fill_diagonal(arrow_chances[lag], own.chances())
     ruled = np.where(on_arrows.required, 1, np.hstack(list(arrow_chances)) * ~on_arrows.forbidden)
-    return Chances(edge_chances, ruled)
+    return LinkChances(edge_chances, ruled)
 
 
 class _Mixture:

@@ -32,7 +32,7 @@ class SensorFacts:
 
 
 @dataclass(frozen=True, eq=False)
-class Columns:
+class ModelColumns:
     """One table, as the sensors' readings and as the model's columns."""
 
     given: Array  # (T, n) in the sensors' units
@@ -41,7 +41,7 @@ class Columns:
     facts: SensorFacts
 
     @classmethod
-    def learned(cls, problem: Problem, floor: str) -> "Columns":
+    def learned(cls, problem: Problem, floor: str) -> "ModelColumns":
         aside = set_aside(problem.readings)
         readings = _without(problem.readings, aside)
         quantities = inferred_quantities(readings, problem.descriptions, problem.quantities, floor)
@@ -58,7 +58,7 @@ class Columns:
     @classmethod
     def under(
         cls, facts: SensorFacts, quantities: Sequence[Quantity], problem: Problem
-    ) -> "Columns":
+    ) -> "ModelColumns":
         """A table under a fitted model. New readings overrule what they contradict."""
         if problem.was_fitted:
             return cls(problem.readings, set_aside(problem.readings), tuple(quantities), facts)

@@ -10,7 +10,7 @@ from propcache.api import cached_property
 from scipy.special import ndtri
 
 from stsrgl.methods.em.clusters import StitchedPosterior
-from stsrgl.methods.em.quantities.columns import Columns
+from stsrgl.methods.em.quantities.columns import ModelColumns
 from stsrgl.problem import Array, Snapshot
 
 _DRAWS = 40  # from which the spread of meters is worked out
@@ -19,7 +19,7 @@ _DRAWS = 40  # from which the spread of meters is worked out
 class SensorPosterior:
     """The `Posterior` of the default estimator."""
 
-    def __init__(self, columns: Columns, inner: StitchedPosterior) -> None:
+    def __init__(self, columns: ModelColumns, inner: StitchedPosterior) -> None:
         self._columns, self._inner = columns, inner
         self._inner_quantile = lru_cache(2)(inner.quantile) if columns.derived else inner.quantile
         self._followers = columns.facts.followers
@@ -32,20 +32,12 @@ class SensorPosterior:
 
     def quantile(self, probability: float) -> Array:
         columns, normal = self._columns, ndtri(probability)
-        inner = self._inner_quantile(probability)
-        table = columns.per_sensor(inner)
-        for sensor, at in columns.derived.items():
+        table = columns.per_sensor(self._inner_quantile(probability))
+        for sensor in columns.derived:
             if columns.quantities[sensor].kind == "meter":
                 table[:, sensor] = self._meter_quantile(sensor, normal)
             else:
-                # The reading is on the circle, so the errors of both columns lie along it.
-                chord = (
-                    np.hypot(*(inner - self._inner_quantile(1 - probability))[:, at : at + 2].T) / 2
-                )
-                chord /= np.sqrt(np.hypot(*self._inner_signal[:, at : at + 2].T).clip(0.01, 1))
-                turns = np.sign(normal) * np.arcsin(np.minimum(chord / 2, 0.9999)) / np.pi
-                lower, turn = columns.bounds[0, sensor], np.ptp(columns.bounds[:, sensor])
-                table[:, sensor] = lower + (self._signal[:, sensor] - lower + turns * turn) % turn
+                table[:, sensor] = self._angle_quantile(sensor, probability)
         table = columns.with_followers(table, np.full((len(self._followers), 1), normal))
         for each in self._followers:
             if each.weights[0] < 0:  # its leader's lower bound gives its upper one
@@ -53,17 +45,12 @@ class SensorPosterior:
         return np.clip(table, *columns.bounds, out=table)
 
     def draws(self, count: int, seed: int) -> Iterator[Array]:
-        rng, shape = (
-            np.random.default_rng([4, seed]),
-            (len(self._followers), len(self._columns.given)),
-        )
+        rng, steps = np.random.default_rng([4, seed]), len(self._columns.given)
         relative = np.array([each.relative for each in self._followers]).reshape(-1, 1)
         for drawn in self._inner.draws(count, seed):
             # Half of a follower's error lasts, and the shift keeps the mean of its factor at 1.
-            deviates = (rng.standard_normal(shape) + rng.standard_normal((shape[0], 1))) / np.sqrt(
-                2
-            )
-            yield self._columns.to_sensors(drawn, deviates - relative / 2)
+            lasting, passing = (rng.standard_normal((len(relative), size)) for size in (1, steps))
+            yield self._columns.to_sensors(drawn, (lasting + passing) / np.sqrt(2) - relative / 2)
 
     def surprise(self) -> Array:
         scores, aside = self._at_readings(self._inner.surprise()), self._columns.aside
@@ -79,20 +66,15 @@ class SensorPosterior:
 
     def influence(self, row: int, column: int) -> Array:
         columns, weights = self._columns, np.zeros(self._columns.given.shape)
+        unread = np.isnan(columns.given[row])
         for each in self._followers:
-            if (
-                each.is_copy
-                and each.leaders[0] == column
-                and np.isnan(columns.given[row, column])
-                and not np.isnan(columns.given[row, each.sensor])
-            ):
+            if each.is_copy and each.leaders[0] == column and unread[column] > unread[each.sensor]:
                 weights[row, each.sensor] = np.sign(each.weights[0])
                 return weights
             if each.sensor == column:
-                for leader, share in zip(
-                    each.leaders, each.weights / np.abs(each.weights).sum(), strict=True
-                ):
-                    if np.isnan(columns.given[row, leader]):
+                shares = each.weights / np.abs(each.weights).sum()
+                for leader, share in zip(each.leaders, shares, strict=True):
+                    if unread[leader]:
                         weights += share * self.influence(row, leader)
                     else:
                         weights[row, leader] += share
@@ -119,6 +101,17 @@ class SensorPosterior:
             if each.is_copy:
                 scores[:, each.sensor] = np.sign(each.weights[0]) * scores[:, each.leaders[0]]
         return np.where(np.isnan(self._columns.given), np.nan, scores)
+
+    def _angle_quantile(self, sensor: int, probability: float) -> Array:
+        """The reading is on the circle, so the errors of its cosine and sine both lie along it."""
+        pair = slice(self._columns.derived[sensor], self._columns.derived[sensor] + 2)
+        widths = self._inner_quantile(probability) - self._inner_quantile(1 - probability)
+        # Near the circle's centre, the same error turns the direction further.
+        radius = np.hypot(*self._inner_signal[:, pair].T).clip(0.01, 1)
+        chord = np.hypot(*widths[:, pair].T) / 2 / np.sqrt(radius)
+        turns = np.sign(probability - 0.5) * np.arcsin(np.minimum(chord / 2, 0.9999)) / np.pi
+        lower, turn = self._columns.bounds[0, sensor], np.ptp(self._columns.bounds[:, sensor])
+        return lower + (self._signal[:, sensor] - lower + turns * turn) % turn
 
     @cached_property
     def _meters(self) -> dict[int, int]:
