@@ -10,8 +10,9 @@ import plotly.graph_objects as go
 from stsrgl.data.dataset import Dataset
 from stsrgl.data.gaps import too_long
 from stsrgl.fault_rows import Span, cells_of
+from stsrgl.figures import theme
 from stsrgl.figures.graphs import sensor_labels
-from stsrgl.figures.series import Series, panels_figure, rows_to_draw
+from stsrgl.figures.series import MOST_POINTS, Series, panels_figure, rows_to_draw
 from stsrgl.problem import Array
 from stsrgl.result import Fit
 
@@ -42,7 +43,7 @@ class Filled:
         unit = self.dataset.measurands()["unit"].get(sensors[0], "")
         kinds = fit.quantities["kind"] if fit.method.scales_itself else {}
         return Series(
-            f"{label}, {unit}" if unit and f"({unit})" not in label else label,
+            with_unit(label, unit),
             readings,
             readings,
             np.where(left_empty, np.nan, filled),
@@ -58,13 +59,36 @@ class Filled:
         """A panel per sensor, over some `rows` or all."""
         index = self.fit.table.index
         panels, span = [self.series(column) for column in columns], rows or range(len(index))
-        return panels_figure(index, panels, [_telling_rows(panel, span) for panel in panels])
+        figure = panels_figure(index, panels, [_telling_rows(panel, span) for panel in panels])
+        return _with_gap_ticks(figure) if len(span) > MOST_POINTS else figure
+
+
+def with_unit(label: str, unit: str) -> str:
+    """A heading such as "PM10 (µg/m³)" has its unit already."""
+    return label if f"({unit})" in label else ", ".join(filter(None, [label, unit]))
 
 
 def most_filled(fit: Fit, count: int) -> list[int]:
     """The columns with the most gaps, of those that have readings."""
     readings = fit.table.count().to_numpy()
     return np.lexsort([readings, readings == 0])[:count].tolist()
+
+
+def _with_gap_ticks(figure: go.Figure) -> go.Figure:
+    """Mark the gaps along each panel's foot, since a short one's shading is under a pixel wide."""
+    for fills in list(figure.select_traces({"name": "fill"})):
+        foot = figure.layout[fills.yaxis.replace("y", "yaxis")].range[0]
+        figure.add_scatter(
+            name="gap",
+            x=fills.x,
+            y=np.full(len(fills.x), foot),
+            yaxis=fills.yaxis,
+            mode="markers",
+            marker={"symbol": "line-ns-open", "size": 14, "color": theme.FILL},
+            hoverinfo="skip",
+            showlegend=False,
+        )
+    return figure
 
 
 def _telling_rows(panel: Series, span: range) -> Array:

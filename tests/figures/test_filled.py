@@ -36,7 +36,7 @@ def test_thinning_keeps_every_lone_gap_peak_and_fault(long_table):
     suspects = [Span(0, 120_003, 120_003, "spike", 1.0), Span(1, 5, 5, "spike", 1.0)]
     traces = drawn(long_table, faults=accepted, suspects=suspects)
     assert len(traces["signal"].x) < 3000
-    assert list(traces["fill"].x) == [777, 60_001, 150_001]
+    assert list(traces["fill"].x) == list(traces["gap"].x) == [777, 60_001, 150_001]
     assert {50, -50} <= set(traces["reading"].y)
     assert list(traces["replaced reading"].y) == [long_table.loc[60_001, "a"]]
     assert list(traces["suspect reading"].x) == [120_003]

@@ -16,7 +16,7 @@ from stsrgl.experiments.trust import Trust
 from stsrgl.export.results import Results
 from stsrgl.export.tables import fill_counts
 from stsrgl.fault_rows import spans_of
-from stsrgl.figures.filled import Filled, most_filled
+from stsrgl.figures.filled import Filled, most_filled, with_unit
 from stsrgl.figures.graphs import sensor_labels
 from stsrgl.figures.sensor_errors import sensor_errors, sensors_figure
 from stsrgl.figures.series import MOST_POINTS
@@ -31,15 +31,17 @@ _SERIES, _SENSORS = "results.series", "results.sensors"
 
 def filled_series(checks: Checks) -> None:
     results = checks.results
-    fit, counts = results.run.fit, []
+    fit, counts = results.run.fit, "There is no filled series to draw."
     if "signal" in fit.method.outputs:
         left, right = st.columns([7, 3], gap="medium")
         with left:
             _series(results)
+            if results.suspects is None:  # they are drawn in as soon as the search ends
+                work.follow(checks.jobs["suspects"])
         with right:
             _sensors(results)
-        counts = [fill_counts(fit, results.options.max_gap)]
-    st.caption(plain(" ".join([*counts, *fit.notes])))
+        counts = fill_counts(fit, results.options.max_gap)
+    st.caption(plain(" ".join([counts, *fit.notes])))
 
 
 def sensor_field(run: SavedRun, **style: object) -> int:
@@ -77,11 +79,11 @@ def _series(results: Results) -> None:
     figure.update_layout(height=_HEIGHT, dragmode="select", selectdirection="h")
     # The field above names the sensor, which leaves the legend the whole width.
     measured = run.dataset.measurands()[["variable", "unit"]].iloc[column]
-    figure.update_annotations(text=escape(", ".join(filter(None, measured))))
+    figure.update_annotations(text=escape(with_unit(*measured)))
     chart(figure, _SERIES, toolbar=False, on_select=partial(_zoom, index), selection_mode="box")
     hints = ["Drag across the chart to zoom in."]
     if len(rows) > MOST_POINTS:
-        hints.append("At this scale, only the highs and lows of the readings and fills are drawn.")
+        hints.append("At this scale only highs and lows are drawn, with a tick under the gaps.")
     if suspects:
         hints.append(f"The Faults tab lists {counted(len(suspects), 'suspect')} left as read.")
     st.caption(" ".join(hints))
