@@ -20,9 +20,12 @@ def open_data(page, server):
 
 
 def switch_away_and_back(page):
-    for name in ("Compare", "Data"):
+    for name, sign in (
+        ("Compare", page.get_by_role("heading", name="Compare", exact=True)),
+        ("Data", page.get_by_text("Coordinates (optional)")),
+    ):
         page.get_by_role("link", name=name, exact=True).click()
-        expect(page.get_by_role("heading", name=name, exact=True)).to_be_visible()
+        expect(sign).to_be_visible()
 
 
 def test_a_file_is_asked_about_corrected_and_kept_across_pages(page, server):
