@@ -4,6 +4,7 @@ from collections.abc import Generator
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import chdtrc
 
 from stsrgl.gap_runs import distances_to_readings
 from stsrgl.methods.em.calibration import calibrated, unchecked_memory
@@ -17,6 +18,7 @@ from stsrgl.problem import Array
 _WANTED_EXAMPLES, _MOST_FOLDS = 200_000, 12
 _PROBE_ROUNDS, _PROBE_RATE, _PROBE_EXAMPLES, _FEWEST_PROBED = 40, 0.15, 30_000, 1000
 _LEAST_GAIN = 0.015
+_SCREEN_BINS, _SCREEN_LEVEL = 8, 0.01
 _FEWEST_READINGS = 400
 _COMPANY_SLACK = 0.1
 _CELLS_AT_ONCE = 1_000_000  # bounds the memory of their features
@@ -79,12 +81,23 @@ def pays(fold: Fold, fill: Array, surroundings: Surroundings, days: Array | None
     stride = -(-fold.hidden.sum() // _PROBE_EXAMPLES)
     examples = _examples(fold, fill, surroundings, days, stride)
     errors = examples.truth - examples.linear
+    if not _any_feature_tells(examples.features, errors > np.median(errors)):
+        return False
     models = 2 if len(errors) < _PROBE_EXAMPLES / 2 else 1
     _, guessed = finished(boosted(examples, errors, "l1", models, _PROBE_ROUNDS, _PROBE_RATE))
     held = ~np.isnan(guessed)
     return bool(
         np.abs(errors - guessed)[held].sum() < (1 - _LEAST_GAIN) * np.abs(errors[held]).sum()
     )
+
+
+def _any_feature_tells(features: Array, is_high: Array) -> bool:
+    """A χ² test per feature, which spares a table with nothing to learn LightGBM's import."""
+    size = len(is_high) // _SCREEN_BINS
+    order = np.argsort(features, axis=0)[: size * _SCREEN_BINS]
+    shares = is_high[order].reshape(_SCREEN_BINS, size, -1).mean(axis=1)
+    largest = 4 * size * _SCREEN_BINS * shares.var(axis=0).max()
+    return bool(chdtrc(_SCREEN_BINS - 1, largest) * features.shape[1] < _SCREEN_LEVEL)
 
 
 def learned_correction(
