@@ -12,7 +12,7 @@ PATIENCE = 60
 
 
 def job_on(pool, work, shared_as=None):
-    return Job("slot", shared_as, pool, pool.submit(work, shared_as))
+    return Job("slot", shared_as, pool, lambda: pool.submit(work, shared_as))
 
 
 def started(job):

@@ -11,6 +11,7 @@ from stsrgl.methods.em.links.arrows import ArrowRegression
 from stsrgl.methods.em.links.completed import Completed
 from stsrgl.methods.em.links.edges import EdgeTest, edge_weights
 from stsrgl.methods.em.links.mixture import link_chances
+from stsrgl.methods.em.links.twins import backbone, plain_memory
 from stsrgl.problem import Array
 from stsrgl.solvers.algebra import outer_roots, weights_of
 
@@ -54,8 +55,11 @@ def tested_links(estimate: Estimate, rules: LinkRules) -> Candidates:
         _penalised(chances.arrows, effects.scores, settings.alpha1 or 0.0),
         chances.arrows,
     )
+    np.fill_diagonal(arrow_chances, np.maximum(arrow_chances.diagonal(), plain_memory(table)))
     arrow_columns = (effects.weight, arrow_chances, *effects.bounds(ndtri(0.5 + ARROW_LEVEL / 2)))
-    edge_chances = _penalised(chances.edges, edges.scores, settings.alpha0)
+    edge_chances = _penalised(
+        np.maximum(chances.edges, backbone(table, signed)), edges.scores, settings.alpha0
+    )
     return Candidates(
         _edges(edges.precision, weights, edge_chances, rules),
         _arrows(*(each[:, :width] for each in arrow_columns)),

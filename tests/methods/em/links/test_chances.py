@@ -1,3 +1,4 @@
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -90,3 +91,9 @@ def test_what_an_edge_says_of_an_arrow_is_learned_from_the_scores(along, elsewhe
     assert chances.arrows[edges].mean() == pytest.approx(along, abs=0.05 + along / 10)
     apart = ~edges & ~np.eye(n, dtype=bool)
     assert chances.arrows[apart].mean() == pytest.approx(elsewhere, abs=0.015)
+
+
+@pytest.mark.parametrize("steps, sensors", [(90, 5), (90, 12), (365, 30)])
+def test_sensors_that_all_move_together_are_all_linked(made, steps, sensors):
+    fit = stsrgl.fit(made.holes(made.dated(made.weather(steps, sensors, 0.3, 0.92)), 0.1))
+    assert nx.is_connected(fit.undirected)
