@@ -84,14 +84,14 @@ def fills(cases: Iterable[Case], names: list[str], quoted: bool) -> None:
     times: list[list] = []
     maps = []
     for case in cases:
-        damaged, table, started = case.damaged, case.damaged.table, time.perf_counter()
+        damaged, table, started = case.damaged, case.damaged.table, time.process_time()
         fit = stsrgl.fit(table)
         lower, upper = fit.interval(0.9)
-        seconds, errors = [time.perf_counter() - started], []
+        seconds, errors = [time.process_time() - started], []
         for fill in peers.values():
-            started = time.perf_counter()
+            started = time.process_time()
             errors.append(case.error(fill(table)))
-            seconds.append(time.perf_counter() - started)
+            seconds.append(time.process_time() - started)
         helix = dict(zip(("points", "outages"), HELIX.get(case.name, ()), strict=False))
         errors.append(helix.get(case.kind, np.nan) if quoted else np.nan)
         ours = case.error(fit.filled), case.error(fit.uncorrected)
@@ -117,7 +117,7 @@ def fills(cases: Iterable[Case], names: list[str], quoted: bool) -> None:
             print(
                 f"\nOver the best peer, {group}: mean {gmean(found):.3f}, worst {max(found):.3f}."
             )
-    header("Data", "Hidden", "n × T", "em, s", *peers)
+    header("Data", "Hidden", "n × T", "em, CPU s", *peers)
     for timed in times:
         row(*timed)
     for column, name in enumerate(peers, start=4):
