@@ -98,6 +98,27 @@ def test_a_clustered_file_of_version_1_has_the_fills_and_graphs_that_it_had():
     assert (fit.settings.cluster_size, len(fit.nonnegative)) == (20, 24)
 
 
+def test_a_file_of_version_2_opens_whole_and_fills_new_rows_as_it_did():
+    fit, had = stsrgl.load(KEPT / "version_2.stsrgl"), np.load(KEPT / "version_2.npz")
+    for name in ("original", "filled", "laplacian", "transition"):
+        np.testing.assert_allclose(getattr(fit, name), had[name], atol=1e-12)
+    np.testing.assert_allclose(fit.edges["chance"], had["chances"])
+    kinds = ["bounded", "bounded", "intermittent", "meter", "angle", "bounded", "bounded"]
+    assert (list(fit.quantities["kind"]), fit.quantities.loc["ph", "upper"]) == (kinds, 14)
+    assert (len(fit.faults), fit.set_aside.sum(axis=None)) == (1, 1)
+    assert (fit.settings.forbid, fit.settings.correction, fit.requested.lags) == (
+        "warm -- ph",
+        True,
+        1,
+    )
+
+    times = pd.date_range(fit.table.index[-1], periods=21, freq="h")[1:]
+    applied = fit.apply(pd.DataFrame(had["new"], times, fit.table.columns))
+    # Rounding can send a cell down another branch of a tree, so these are held in the mean.
+    for ours, theirs in ((fit.interval()[1], had["upper"]), (applied.filled, had["new_filled"])):
+        assert np.mean(np.abs(ours - theirs) / fit.filled.mask(fit.set_aside).std()) < 0.005
+
+
 @pytest.mark.parametrize("labels", LABELS.values(), ids=LABELS)
 def test_labels_come_back_with_their_type_zone_and_frequency(labels, tmp_path):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(STEPS, STEPS)), labels, labels)

@@ -150,7 +150,7 @@ class ModelColumns:
         complete = np.where(np.isnan(self.readings), table, self.readings)
         for number, each in enumerate(self.facts.followers):
             value = each.value(complete, 0.0 if deviates is None else deviates[number])
-            gaps = np.isnan(self.given[:, each.sensor]) | ~each.is_copy
+            gaps = np.isnan(self.given[:, each.sensor]) | (not each.is_copy)
             value = np.where(gaps, value, each.value(table))
             table[:, each.sensor] = (
                 value.round() if self.quantities[each.sensor].kind == "count" else value
