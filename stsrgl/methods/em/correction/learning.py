@@ -16,7 +16,7 @@ from stsrgl.methods.em.estimate import Estimate
 from stsrgl.problem import Array
 
 _WANTED_EXAMPLES, _MOST_FOLDS = 200_000, 12
-_PROBE_ROUNDS, _PROBE_RATE, _PROBE_EXAMPLES, _FEWEST_PROBED = 40, 0.15, 30_000, 1000
+_PROBE_ROUNDS, _PROBE_RATE, _PROBE_EXAMPLES, _FEWEST_PROBED = 40, 0.15, 60_000, 1000
 _LEAST_GAIN = 0.015
 _SCREEN_BINS, _SCREEN_LEVEL = 8, 0.01
 _FEWEST_READINGS = 400
@@ -83,7 +83,7 @@ def pays(fold: Fold, fill: Array, surroundings: Surroundings, days: Array | None
     errors = examples.truth - examples.linear
     if not _any_feature_tells(examples.features, errors > np.median(errors)):
         return False
-    models = 2 if len(errors) < _PROBE_EXAMPLES / 2 else 1
+    models = 2 if len(errors) < _PROBE_EXAMPLES / 4 else 1
     _, guessed = finished(boosted(examples, errors, "l1", models, _PROBE_ROUNDS, _PROBE_RATE))
     held = ~np.isnan(guessed)
     return bool(
