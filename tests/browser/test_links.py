@@ -18,7 +18,7 @@ def test_a_direct_link_opens_its_page_on_a_fresh_server(page, fresh_server, name
     expect(page.get_by_test_id("stTopNavLink").filter(visible=True)).to_have_text(
         list(PAGES.values())
     )
-    expect(page.locator(".live canvas, h1").first).to_be_visible()
+    expect(page.locator(".live canvas, h1, [role=tablist]").first).to_be_visible()
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
     expect(page.get_by_text("Page not found")).to_have_count(0)
 

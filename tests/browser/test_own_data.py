@@ -31,6 +31,8 @@ def give(page, name, content, field=0):
         content = content.to_csv()
     data = content.encode() if isinstance(content, str) else content
     file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+    # A field is drawn anew once it has handed its file over.
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
     page.locator("input[type=file]").nth(field).set_input_files(file)
 
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import stsrgl
+from stsrgl.methods.em import calibration
 
 
 def test_intervals_for_means_hold_across_long_gaps(made):
@@ -35,11 +36,14 @@ def test_a_network_that_is_never_read_twice_in_a_row_gets_wider_intervals(made):
     assert made.coverage(stsrgl.fit(truth.iloc[::3].reindex(truth.index)), truth) > 0.8
 
 
-def test_intervals_are_not_too_wide_where_the_race_overfits(made, shared):
+def test_intervals_are_not_too_wide_where_the_race_overfits(made, shared, monkeypatch):
     """The race sees fewer readings than the final fit, which near-collinear data feels."""
     truth = stsrgl.read(shared / "data/us_temperature/values.csv").values.iloc[:300]
-    held = [made.coverage(stsrgl.fit(made.holes(truth, 0.3)), truth) for _ in range(3)]
-    assert np.mean(held) < 0.93
+    tables = [made.holes(truth, 0.3) for _ in range(3)]
+    held = np.mean([made.coverage(stsrgl.fit(each), truth) for each in tables])
+    monkeypatch.setattr(calibration, "_USUAL_SCALE", np.inf)
+    unshrunk = np.mean([made.coverage(stsrgl.fit(each), truth) for each in tables])
+    assert 0.85 < held < min(0.95, unshrunk - 0.01)
 
 
 def test_a_sensor_with_one_short_record_does_not_run_away(made, shared):
