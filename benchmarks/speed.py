@@ -1,14 +1,14 @@
-"""The default estimator's time on the real tables, in yardsticks."""
+"""The default estimator's time on the real tables, in yardsticks of CPU time."""
 
 import argparse
 import time
-from functools import partial
 from pathlib import Path
+
+import numpy as np
 
 import stsrgl
 from benchmarks.cases import reference_cases
 from benchmarks.printing import header, row
-from benchmarks.timing import best_seconds
 from benchmarks.yardstick import yardstick_seconds
 
 _MANY_SENSORS, _YARDSTICK_ITERATIONS = 90, 40
@@ -24,19 +24,18 @@ def main() -> None:
         table = case.damaged.table
         if table.shape[1] < _MANY_SENSORS and not arguments.only:
             continue
-        started = time.perf_counter()
+        marks = [time.process_time()]
         fit = stsrgl.fit(table)
         fit.interval()
-        whole = time.perf_counter() - started
-        # Without piles too, whose trees no setting turns off.
-        plain = dict.fromkeys(
-            fit.quantities.query("kind in ('intermittent', 'count')").index, "nonnegative"
-        )
-        one = best_seconds(
-            partial(stsrgl.fit, table, settings=fit.settings, correction=False, quantities=plain), 1
-        )
-        applied = best_seconds(partial(fit.apply, table.iloc[1:]), 1)
-        unit = yardstick_seconds(table.to_numpy(), _YARDSTICK_ITERATIONS)
+        marks.append(time.process_time())
+        # Without the trees of mostly-zero sensors too, which no setting turns off.
+        piled = fit.quantities.query("kind in ('intermittent', 'count')").index
+        plain = dict.fromkeys(piled, "nonnegative")
+        stsrgl.fit(table, settings=fit.settings, correction=False, quantities=plain)
+        marks.append(time.process_time())
+        fit.apply(table.iloc[1:])
+        whole, one, applied = np.diff([*marks, time.process_time()])
+        unit = yardstick_seconds(table.to_numpy(), _YARDSTICK_ITERATIONS, time.process_time)
         cells = (
             f"{unit:.2f}",
             f"{one / unit:.2f}",

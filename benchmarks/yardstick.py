@@ -5,6 +5,7 @@ on purpose, so that making the package faster never moves the unit.
 """
 
 import time
+from collections.abc import Callable
 
 import numpy as np
 
@@ -51,12 +52,14 @@ def plain_algorithm(readings: Array, iterations: int = ITERATIONS) -> tuple[Arra
     return X, A, L
 
 
-def yardstick_seconds(readings: Array, iterations: int = ITERATIONS) -> float:
+def yardstick_seconds(
+    readings: Array, iterations: int = ITERATIONS, clock: Callable[[], float] = time.perf_counter
+) -> float:
     """Time the yardstick on a table. Fewer `iterations` are scaled up, for very large tables."""
     standardised = (readings - np.nanmean(readings, axis=0)) / np.nanstd(readings, axis=0)
-    times = [time.perf_counter()]
+    times = [clock()]
     for count in (0, iterations):
         plain_algorithm(standardised, count)
-        times.append(time.perf_counter())
+        times.append(clock())
     set_up, whole = np.diff(times)
     return float(set_up + (whole - set_up) * ITERATIONS / iterations)
