@@ -35,7 +35,8 @@ class Dataset:
         # On the table itself, so that `stsrgl.fit(dataset.values)` knows what was measured.
         if self.unit or self.variable or "unit" in self.nodes:
             note_measured(self.values, self.measurands())
-        note(self.values, PLACES, places_in(self.nodes))
+        if places := places_in(self.nodes):
+            note(self.values, PLACES, places)
 
     def with_quantities(self, quantities: Mapping[str, str]) -> "Dataset":
         """The same, with these quantities given in place of any before. Fits of it keep them."""
