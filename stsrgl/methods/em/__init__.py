@@ -61,7 +61,7 @@ def _posterior(problem: Problem, settings: Any, snapshot: Snapshot) -> Posterior
     model: FittedModel | None = snapshot.model
     if model is None or model.sensors is None:
         raise InputError("Uncertainty comes with the finished fit, and this one is still running.")
-    columns = ModelColumns.under(model.sensors, snapshot.quantities, problem)
+    columns = ModelColumns.under(model.sensors, snapshot, problem)
     return SensorPosterior(columns, StitchedPosterior(columns.for_model(problem), settings, model))
 
 

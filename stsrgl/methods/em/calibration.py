@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri, stdtrit
 
 from stsrgl.gap_runs import distances_to_readings, run_numbers, runs_of
+from stsrgl.methods.em.blocks import block_means
 from stsrgl.methods.em.clock import PERIOD_DAYS, Clock
 from stsrgl.methods.em.crossfit import Fold
 from stsrgl.methods.em.estimate import Estimate
@@ -90,8 +91,7 @@ def drift_share(observed: Array, drift: Array) -> Array:
 def _wander(estimate: Estimate, clock: Clock) -> Array:
     """Nothing for a level that holds, or that cycles which were seen to repeat explain."""
     signal, settings = estimate.state.belief.signal, estimate.settings
-    starts = np.unique(np.linspace(0, len(signal), _BLOCKS, endpoint=False, dtype=int))
-    means = np.add.reduceat(signal, starts) / np.diff(starts, append=len(signal))[:, None]
+    means = block_means(signal, _BLOCKS)
     steps = (np.diff(means, axis=0) ** 2).sum(axis=0) / (2 * max(len(means) - 1, 1))
     unrepeated = bool(settings.yearly) and np.ptp(clock.ticks) < 2 * PERIOD_DAYS["yearly"]
     wanders = np.where(steps < means.var(axis=0) / 2, 1, bool(settings.trend) or unrepeated / 2)

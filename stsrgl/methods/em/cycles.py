@@ -4,6 +4,7 @@ from itertools import product
 
 import numpy as np
 
+from stsrgl.methods.em.blocks import block_means
 from stsrgl.methods.em.clock import PERIOD_DAYS, Clock
 from stsrgl.methods.em.fitting.start import first_fill
 from stsrgl.methods.em.settings import MOST_HARMONICS
@@ -66,14 +67,9 @@ def _slow_evidence(readings: Array, clock: Clock, yearly: bool) -> tuple[Array, 
     A smooth curve fits any level that wanders, and then extrapolates it absurdly. So each has to
     beat a random walk in noise, on the means of a few dozen blocks of time.
     """
-    starts = np.unique(np.linspace(0, len(readings), _BLOCKS, endpoint=False, dtype=int))
-    counts = np.add.reduceat(~np.isnan(readings), starts, dtype=int).T
-    means = np.add.reduceat(np.nan_to_num(readings), starts, dtype=float).T / np.maximum(counts, 1)
-    terms = clock.regressors({"yearly": int(yearly)}, True)
-    terms = (
-        np.add.reduceat(terms, starts, dtype=float) / np.diff(starts, append=len(terms))[:, None]
-    )
-    seen, place = counts > 0, np.arange(len(starts))
+    means = block_means(readings, _BLOCKS).T
+    terms = block_means(clock.regressors({"yearly": int(yearly)}, True), _BLOCKS)
+    seen, means, place = ~np.isnan(means), np.nan_to_num(means), np.arange(len(terms))
     size, scores = seen.sum(axis=1), np.full((2, 2, len(means)), -np.inf)
     data = np.dstack([np.broadcast_to(terms, (len(means), *terms.shape)), means]) * seen[..., None]
     for share in _WANDERING:

@@ -16,7 +16,6 @@ _BLOCKS, _PARTS = 24, 6  # time is cut into blocks, and each part takes every si
 _PATIENCE, _ROUNDS_PER_YIELD = 15, 50
 _FEWEST_EXAMPLES = 40
 _OPTIONS = {
-    "learning_rate": 0.1,
     "max_bin": 63,
     "feature_fraction": 0.5,
     "deterministic": True,
@@ -54,9 +53,8 @@ class Trees:
     def predict(self, features: Array) -> Array:
         if not self.texts or not len(features):
             return np.full(len(features), self.constant)
-        return np.mean(
-            [each.predict(features, num_threads=_threads()) for each in self._boosters], axis=0
-        )
+        threads = _threads()
+        return np.mean([each.predict(features, num_threads=threads) for each in self._boosters], 0)
 
     @cached_property
     def _boosters(self) -> list[Any]:

@@ -56,12 +56,13 @@ class ModelColumns:
         return cls(problem.readings, aside, tuple(quantities), facts)
 
     @classmethod
-    def under(
-        cls, facts: SensorFacts, quantities: Sequence[Quantity], problem: Problem
-    ) -> "ModelColumns":
+    def under(cls, facts: SensorFacts, fitted: Snapshot, problem: Problem) -> "ModelColumns":
         """A table under a fitted model. New readings overrule what they contradict."""
+        quantities = fitted.quantities
         if problem.was_fitted:
-            return cls(problem.readings, set_aside(problem.readings), tuple(quantities), facts)
+            # A run of version 1 did not record what it set aside.
+            aside = set_aside(problem.readings) if fitted.aside is None else fitted.aside
+            return cls(problem.readings, aside, quantities, facts)
         aside = set_aside(problem.readings, facts.ranges)
         readings = _without(problem.readings, aside)
         facts = replace(facts, followers=tuple(each.checked(readings) for each in facts.followers))
