@@ -4,8 +4,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from stsrgl.problem import Array
-
-_UNTHREADED_SIZE = 64
+from stsrgl.solvers.threads import UNTHREADED_SIZE
 
 
 def laplacian_of(weights: Array) -> Array:
@@ -37,7 +36,7 @@ def _upper_inverse(upper: Array) -> Array:
     SciPy and NumPy each bring a BLAS, and their idle threads spin against each other. So SciPy
     gets only blocks too small to wake its threads.
     """
-    if len(upper) <= _UNTHREADED_SIZE:
+    if len(upper) <= UNTHREADED_SIZE:
         return lapack.get_lapack_funcs("trtri", (upper,))(upper, lower=False)[0]
     half = len(upper) // 2
     first, second = _upper_inverse(upper[:half, :half]), _upper_inverse(upper[half:, half:])

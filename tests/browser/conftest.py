@@ -6,8 +6,10 @@ from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
+from threadpoolctl import threadpool_limits
 
 from benchmarks.serving import chromium, find_chromium, serve
+from stsrgl.dashboard.jobs import workers_and_threads
 
 PATIENCE_MS = 120_000
 expect.set_options(timeout=PATIENCE_MS)
@@ -20,6 +22,13 @@ def browser():
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
     with chromium() as launched:
         yield launched
+
+
+@pytest.fixture(autouse=True)
+def threads_of_the_server():
+    """Threads change rounding, and the tests expect the library's very numbers on the page."""
+    with threadpool_limits(workers_and_threads()[1]):
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -16,9 +16,15 @@ from stsrgl.methods.em.quantities.posterior import SensorPosterior
 from stsrgl.methods.em.settings import EmSettings
 from stsrgl.methods.em.stored import arrays_of, model_from
 from stsrgl.problem import Method, ModelCodec, Posterior, Problem, Snapshot
+from stsrgl.solvers.threads import UNTHREADED_SIZE, on_one_thread
 
 
 def _run(problem: Problem, settings: EmSettings) -> Iterator[Snapshot]:
+    steps = _run_on_sensors(problem, settings)
+    return on_one_thread(steps) if problem.readings.shape[1] <= UNTHREADED_SIZE else steps
+
+
+def _run_on_sensors(problem: Problem, settings: EmSettings) -> Iterator[Snapshot]:
     names = [str(sensor) for sensor in problem.sensors]
     known = KnownLinks.of(names, problem.places, *settings.known_links)
     check_names([*known.forbidden, *known.required], [*names, *problem.skipped])

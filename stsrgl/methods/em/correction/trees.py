@@ -6,10 +6,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 from propcache.api import cached_property
-from threadpoolctl import threadpool_info
 
 from stsrgl.methods.em.correction.features import SENSOR
 from stsrgl.problem import Array
+from stsrgl.solvers.threads import allowed_threads
 
 _Result = TypeVar("_Result")
 _BLOCKS, _PARTS = 24, 6  # time is cut into blocks, and each part takes every sixth
@@ -53,7 +53,7 @@ class Trees:
     def predict(self, features: Array) -> Array:
         if not self.texts or not len(features):
             return np.full(len(features), self.constant)
-        threads = _threads()
+        threads = allowed_threads()
         return np.mean([each.predict(features, num_threads=threads) for each in self._boosters], 0)
 
     @cached_property
@@ -86,7 +86,7 @@ def boosted(
         "learning_rate": rate,
         "num_leaves": int(np.clip(np.sqrt(len(target)) / 5, 4, leaves)),
         "min_data_in_leaf": int(np.clip(np.sqrt(len(target)) / 2.5, 5, 150)),
-        "num_threads": _threads(),
+        "num_threads": allowed_threads(),
     }
     # Blocks of time, but cut by rank, so that every part has its share of the examples.
     times = examples.times
@@ -117,10 +117,3 @@ def finished(steps: Generator[None, None, _Result]) -> _Result:
             next(steps)
         except StopIteration as end:
             return end.value
-
-
-def _threads() -> int:
-    """As many as NumPy may use here, so that a pool of workers does not crowd the cores."""
-    return min(
-        (each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"), default=1
-    )
