@@ -16,7 +16,7 @@ from stsrgl.intake.layout import Layout
 from stsrgl.known_links import PLACES, places_in
 from stsrgl.methods.registry import DEFAULT_METHOD, find_method
 from stsrgl.problem import Array, Method, Problem, Scaling
-from stsrgl.quantity import QUANTITIES, UNITS, Quantity, note, noted, wish_text
+from stsrgl.quantity import QUANTITIES, Quantity, note, noted, wish_text
 from stsrgl.result import Fit
 from stsrgl.settings import Settings
 from stsrgl.tables import as_table
@@ -45,9 +45,9 @@ def fit(
         graph: (n, n) known edge weights, for the methods that take them.
         quantities: What some sensors measure, in place of what would be inferred: by sensor, a
             name such as "angle", "meter" or "percent", or bounds such as (0, 14).
-        faults: Rows of `find_faults` to accept. Their readings are refilled as if they were gaps.
         coordinates: A row per sensor, with latitude and longitude or x and y, for `max_distance`.
             A table from `read` brings its own.
+        faults: Rows of `find_faults` to accept. Their readings are refilled as if they were gaps.
         companions: Other variables, to help the default method's fills where that pays: a
             dataset's `companions`, or by variable a table with a column per site.
         **changes: Single settings, such as `lags=2` or `forbid=["A -> B"]`.
@@ -101,20 +101,22 @@ def stream(
     settings = configure(method, settings, **changes)
     chosen = find_method(settings.method)
     layout, accepted = accept(Layout.of(table), faults)
-    checked = layout.grid
-    _describe(layout, table, quantities, chosen)
-    _locate(layout, table, coordinates)
-    scaling = Scaling.of(checked, settings.standardize, chosen.scales_itself)
+    grid = layout.grid
+    note(grid, QUANTITIES, noted(grid, QUANTITIES) | _wishes(quantities, grid, chosen))
+    if coordinates is not None:
+        note(grid, PLACES, _places(coordinates, grid))
+    layout.carrying(grid)
+    scaling = Scaling.of(grid, settings.standardize, chosen.scales_itself)
     if np.isnan(scaling.center).all():
         raise InputError("The table has no readings: every cell is empty.")
-    problem = replace(scaling.problem(checked), live=live)
+    problem = replace(scaling.problem(grid), live=live)
     if graph is not None:
-        weights = _known_weights(graph, checked.columns, chosen)
+        weights = _known_weights(graph, grid.columns, chosen)
         problem = replace(problem, graph=weights[np.ix_(scaling.modelled, scaling.modelled)])
-    if start is not None and _can_start_from(start, chosen, checked, scaling):
+    if start is not None and _can_start_from(start, chosen, grid, scaling):
         problem = replace(problem, start=start.snapshot)
     fits = _labelled(layout, accepted, chosen, settings, scaling, problem)
-    others = aligned(companions, checked) if chosen.scales_itself else None
+    others = aligned(companions, grid) if chosen.scales_itself else None
     return helped(fits, others) if others else fits
 
 
@@ -162,36 +164,27 @@ def _labelled(
         yield Fit(layout, method, used, settings, scaling, snapshot, tuple(trace), accepted)
 
 
-def _describe(
-    layout: Layout, given: Any, quantities: Mapping[Any, Any] | None, method: Method
-) -> None:
-    """Put units and given quantities on the fit's own tables, so that refits of them keep both."""
+def _wishes(quantities: Any, table: pd.DataFrame, method: Method) -> dict[str, str]:
     if quantities and not method.scales_itself:
-        raise InputError(f'Method "{method.name}" takes no quantities. Method "em" does.')
+        raise method.refusal("take quantities")
     if quantities and not isinstance(quantities, Mapping):
         raise InputError('Give quantities as a dict by sensor, such as {"wind": "angle"}.')
     wishes = {str(sensor): wish for sensor, wish in (quantities or {}).items()}
-    if unknown := wishes.keys() - set(map(str, layout.grid.columns)):
+    if unknown := wishes.keys() - set(map(str, table.columns)):
         raise InputError(f"There is a quantity for {min(unknown)!r}, but no such sensor.")
     for wish in wishes.values():
         Quantity.given(wish)
-    wishes = {sensor: wish_text(wish) for sensor, wish in wishes.items()}
-    for table in (layout.table, layout.grid):
-        note(table, UNITS, noted(given, UNITS))
-        note(table, QUANTITIES, noted(given, QUANTITIES) | wishes)
+    return {sensor: wish_text(wish) for sensor, wish in wishes.items()}
 
 
-def _locate(layout: Layout, given: Any, coordinates: Any) -> None:
-    places: Mapping[Any, Any] = noted(given, PLACES)
-    if coordinates is not None:
-        places = places_in(coordinates) if isinstance(coordinates, pd.DataFrame) else {}
-        if not set(map(str, places)) & set(map(str, layout.grid.columns)):
-            raise InputError(
-                "coordinates must be a DataFrame with the sensors as its index, and the columns "
-                "latitude and longitude, or x and y."
-            )
-    for table in (layout.table, layout.grid):
-        note(table, PLACES, places)
+def _places(coordinates: Any, table: pd.DataFrame) -> Mapping[Any, Any]:
+    places = places_in(coordinates) if isinstance(coordinates, pd.DataFrame) else {}
+    if not set(map(str, places)) & set(map(str, table.columns)):
+        raise InputError(
+            "coordinates must be a DataFrame with the sensors as its index, and the columns "
+            "latitude and longitude, or x and y."
+        )
+    return places
 
 
 def _can_start_from(start: Fit, method: Method, table: pd.DataFrame, scaling: Scaling) -> bool:

@@ -11,8 +11,8 @@ from stsrgl.angles import turns_of
 from stsrgl.companions.aligning import side_by_side
 from stsrgl.companions.trial import gains, paying
 from stsrgl.data.dataset import Dataset
-from stsrgl.data.reading.outcome import listed
 from stsrgl.intake.layout import Layout
+from stsrgl.phrases import listed
 from stsrgl.problem import Array, Scaling
 from stsrgl.result import HELPED, Fit
 from stsrgl.tables import MAX_CELLS, MAX_SENSORS

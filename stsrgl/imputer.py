@@ -9,7 +9,6 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from stsrgl import api
-from stsrgl.errors import InputError
 from stsrgl.intake.frames import in_pandas
 from stsrgl.methods.registry import find_method
 from stsrgl.problem import Array
@@ -38,8 +37,8 @@ class Imputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn the model from the (T, n) table `X`. `y` is ignored."""
         settings = self._configured()
-        if find_method(settings.method).posterior is None:
-            raise InputError(f'Method "{settings.method}" cannot fill new rows. Method "em" can.')
+        if (method := find_method(settings.method)).posterior is None:
+            raise method.refusal("fill new rows")
         self.fit_ = api.fit(self._table(X, reset=True), settings=settings)
         if not self._kept.all():
             dropped = super().get_feature_names_out()[~self._kept].tolist()

@@ -19,15 +19,7 @@ _RENAMED = {
 
 def from_version_1(manifest: dict[str, Any], arrays: dict[str, Array]) -> None:
     """Rewrite both in place."""
-    manifest |= {
-        "options": {},
-        "decisions": [],
-        "layout_notes": [],
-        "quantities": [],
-        "units": {},
-        "places": {},
-        "given_quantities": {},
-    }
+    manifest |= {"options": {}, "decisions": [], "layout_notes": [], "quantities": []}
     if manifest["settings"]["method"] != "em":
         return
     # Version 1 standardised the table before the model did so again. The two maps become one.

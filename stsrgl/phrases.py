@@ -1,6 +1,7 @@
-"""Counts and figures as a sentence or a table shows them."""
+"""Counts, names and figures as a sentence or a table shows them."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -8,6 +9,23 @@ import numpy as np
 def counted(number: int | np.integer, noun: str) -> str:
     """The number with its noun, which is plural unless there is one."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def quoted(text: object) -> str:
+    """A name or a cell, short enough for a sentence."""
+    line = " ".join(str(text).split())
+    return f'"{line if len(line) <= 60 else line[:59] + "…"}"'
+
+
+def listed(names: Iterable[object], most: int = 4) -> str:
+    every = list(names)
+    shown = ", ".join(map(quoted, every[:most]))
+    return shown if len(every) <= most else f"{shown} and {len(every) - most:,} more"
+
+
+def name_and_id(name: str, sensor: str) -> str:
+    """The id tells namesakes apart."""
+    return name if name == sensor else f"{name} ({sensor})"
 
 
 def to_digits(value: float, digits: int) -> float:

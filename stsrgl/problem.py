@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from stsrgl.candidates import Candidates
+from stsrgl.errors import InputError
 from stsrgl.known_links import PLACES, KnownLinks
 from stsrgl.quantity import FEW_READINGS, QUANTITIES, UNITS, Quantity, noted
 from stsrgl.settings import Settings
@@ -128,6 +129,10 @@ class Method:
     @property
     def name(self) -> str:
         return self.defaults.method
+
+    def refusal(self, task: str) -> InputError:
+        """For a task that only other methods can do."""
+        return InputError(f'Method "{self.name}" does not {task}. Method "em" does.')
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from stsrgl.data.reading.outcome import listed
 from stsrgl.methods.em.quantities.columns import ModelColumns
-from stsrgl.phrases import counted
+from stsrgl.phrases import counted, listed
 from stsrgl.problem import Array, Scaling
 from stsrgl.quantity import Quantity
 

@@ -15,21 +15,21 @@ import pandas as pd
 
 from stsrgl.api import configure
 from stsrgl.candidates import Candidates
+from stsrgl.carried import CARRIED
 from stsrgl.companions.aligning import aligned
 from stsrgl.data.dataset import Dataset
 from stsrgl.data.reading.purpose import what_it_is
 from stsrgl.data.reading.sources import MAX_BYTES, RUN_MANIFEST, Upload
 from stsrgl.errors import InputError
-from stsrgl.fault_rows import Span
+from stsrgl.fault_rows import Span, fault_table, spans_of
 from stsrgl.faults.accepting import NONE_ACCEPTED, Accepted
 from stsrgl.files import atomic_write
 from stsrgl.intake.layout import Layout
 from stsrgl.json_codec import decode_index, decode_label, encode_index, encode_label
-from stsrgl.known_links import PLACES
 from stsrgl.methods.registry import find_method
 from stsrgl.migration import from_version_1
 from stsrgl.problem import Array, Scaling, Snapshot
-from stsrgl.quantity import QUANTITIES, UNITS, Quantity, note, noted
+from stsrgl.quantity import Quantity, note, noted
 from stsrgl.result import Fit
 from stsrgl.settings import Settings
 from stsrgl.tables import as_table
@@ -50,6 +50,7 @@ class SavedRun:
     dataset: Dataset
     options: Mapping[str, Any] = field(default_factory=dict)  # of its exports, such as max_gap
     decisions: tuple[str, ...] = ()  # the reader's
+    rejected: tuple[Span, ...] = ()  # suspect stretches of `dataset` that a user judged sound
 
     @classmethod
     def of(cls, fit: Fit, dataset: Dataset | None = None) -> "SavedRun":
@@ -152,13 +153,12 @@ def write_run(run: SavedRun, file: IO[bytes]) -> None:
         },
         "notes": snapshot.notes,
         "faults": fit.accepted.spans,
+        "rejected_faults": run.rejected,
         "quantities": [
             [each.kind, each.lower, each.upper, each.reason, each.firm]
             for each in snapshot.quantities
         ],
-        "units": noted(layout.grid, UNITS),
-        "places": noted(layout.grid, PLACES),
-        "given_quantities": noted(layout.grid, QUANTITIES),
+        **{name: noted(layout.grid, key) for name, key in CARRIED.items()},
         "trace": [{key: encode_label(value) for key, value in row.items()} for row in fit.trace],
     }
     # A ZipInfo carries no clock time, so the same run always gives the same bytes.
@@ -226,16 +226,8 @@ def _restored(manifest: dict[str, Any], arrays: dict[str, Array]) -> SavedRun:
     )
     scaling = Scaling(*(arrays[name] for name in _SCALING))
     trace = tuple({key: decode_label(row[key]) for key in row} for row in manifest["trace"])
-    fit = Fit(
-        layout,
-        method,
-        settings,
-        requested,
-        scaling,
-        snapshot,
-        trace,
-        _accepted(manifest, arrays, layout),
-    )
+    accepted = _accepted(manifest, arrays, layout)
+    fit = Fit(layout, method, settings, requested, scaling, snapshot, trace, accepted)
     table = fit.on_grid.table
     if "companions" in arrays:
         described = pd.DataFrame.from_dict(manifest["companions"], "index")
@@ -250,7 +242,7 @@ def _restored(manifest: dict[str, Any], arrays: dict[str, Array]) -> SavedRun:
     dataset = Dataset(
         name, table, nodes, unit, credit, variable=variable, companions=fit.companions
     )
-    return SavedRun(fit, dataset, options, tuple(map(str, decisions)))
+    return SavedRun(fit, dataset, options, tuple(map(str, decisions)), _rejected(manifest, table))
 
 
 def _packed(joint: Fit) -> Array:
@@ -278,6 +270,11 @@ def _accepted(manifest: dict[str, Any], arrays: dict[str, Array], layout: Layout
     return accepted
 
 
+def _rejected(manifest: dict[str, Any], table: pd.DataFrame) -> tuple[Span, ...]:
+    spans = (Span(*each) for each in manifest.get("rejected_faults", ()))
+    return tuple(spans_of(table, fault_table(table, spans)))  # fails where they do not fit it
+
+
 def _grid_arrays(layout: Layout) -> dict[str, Array | None]:
     return {"grid": layout.grid.to_numpy(), "rows": layout.rows, "columns": layout.columns}
 
@@ -299,11 +296,9 @@ def _layout(manifest: dict[str, Any], arrays: dict[str, Array]) -> Layout:
         grid = _table(arrays["grid"], manifest["grid"])
         layout = Layout(table, grid, arrays["rows"], arrays.get("columns"))
         layout.at_rows(grid.to_numpy())  # fails where the rows and columns do not fit
-    for each in (layout.table, layout.grid):
-        note(each, UNITS, manifest["units"])
-        note(each, PLACES, manifest["places"])
-        note(each, QUANTITIES, manifest["given_quantities"])
-    return replace(layout, notes=tuple(map(str, notes)))
+    for name, key in CARRIED.items():
+        note(layout.grid, key, manifest.get(name, {}))
+    return replace(layout.carrying(layout.grid), notes=tuple(map(str, notes)))
 
 
 def _settings(method: str, **values: Any) -> Settings:

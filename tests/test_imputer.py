@@ -52,5 +52,5 @@ def test_shuffled_rows_are_refused(table):
 
 
 def test_a_method_that_cannot_fill_new_rows_is_refused_before_fitting(table):
-    with pytest.raises(stsrgl.InputError, match='"em" can'):
+    with pytest.raises(stsrgl.InputError, match='"em" does'):
         stsrgl.Imputer("bsum").fit(table)

@@ -2,6 +2,7 @@ import datetime as dt
 import io
 import json
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,8 @@ from pandas.testing import assert_frame_equal, assert_index_equal
 
 import stsrgl
 from stsrgl.data.dataset import Dataset
-from stsrgl.storage import VERSION, load_run, read_run
+from stsrgl.fault_rows import Span
+from stsrgl.storage import VERSION, SavedRun, load_run, read_run, write_run
 
 KEPT = Path(__file__).parent / "saved_runs"
 STEPS = 12
@@ -186,3 +188,28 @@ def test_a_later_version_asks_for_an_upgrade(saved):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(stsrgl.InputError, match=r"absent\.stsrgl: No such file"):
         stsrgl.load(tmp_path / "absent.stsrgl")
+
+
+def test_rejected_faults_are_kept_and_must_fit_the_table(fit):
+    def reopened(*rejected):
+        file = io.BytesIO()
+        write_run(replace(SavedRun.of(fit), rejected=rejected), file)
+        return read_run(file, "run")
+
+    span = Span(2, 10, 19, "step", 1.5)
+    assert reopened(span).rejected == (span,)
+    assert load_run(KEPT / "version_2.stsrgl").rejected == ()
+    with pytest.raises(stsrgl.InputError, match="damaged"):
+        reopened(span._replace(last=60))
+
+
+def test_notes_call_sensors_by_name_before_and_after_saving(fit, tmp_path):
+    nodes = pd.DataFrame({"name": ["Quay", "Hill"]}, ["none", fit.table.columns[0]])
+    table = Dataset("Named", fit.table.copy(), nodes).values
+    named = stsrgl.fit(table, settings=fit.settings)
+    assert "No readings, so left empty: Quay (none)." in named.notes
+    assert "Only one value, which also fills the gaps: flat." in named.notes
+    stsrgl.save(named, tmp_path / "run")
+    rows = fit.table.iloc[-9:, 1:]  # which know no names themselves
+    notes = " ".join(stsrgl.load(tmp_path / "run").apply(rows).notes)
+    assert f"filled throughout: Hill ({table.columns[0]})." in notes

@@ -19,10 +19,10 @@ class Console:
     def __init__(self, quiet: bool) -> None:
         self.quiet, self._live = quiet, sys.stderr.isatty() and not quiet
 
-    def say(self, text: str) -> None:
-        if not self.quiet:
+    def say(self, *lines: str) -> None:
+        for line in () if self.quiet else lines:
             # A name in a file must not be able to send the terminal control codes.
-            shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+            shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in line)
             print(shown, file=sys.stderr)
 
     def finish(self, task: str, items: Iterable[Any]) -> Any:

@@ -6,10 +6,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from stsrgl import api
+from stsrgl.carried import carry, labels_of
 from stsrgl.commands import fill_flags as flags
 from stsrgl.commands.console import Console
 from stsrgl.commands.fill_flags import add_arguments
@@ -21,12 +23,15 @@ from stsrgl.experiments.limits import limits_for
 from stsrgl.experiments.summaries import stream_summary
 from stsrgl.experiments.trust import Trust, check_model, stream_trust
 from stsrgl.export.destinations import Destination, check_destinations, write_files
-from stsrgl.export.fault_file import read_faults
-from stsrgl.export.outputs import OUTPUTS
-from stsrgl.export.results import Origin, Results
+from stsrgl.export.fault_file import fault_list, faults_verdict, read_faults
+from stsrgl.export.formats import write_table
+from stsrgl.export.outputs import OUTPUTS, Check
+from stsrgl.export.results import ExportOptions, Origin, Results
 from stsrgl.export.snippet import reading_code
 from stsrgl.export.tables import extent, fill_counts
+from stsrgl.faults.accepting import accept, labelled
 from stsrgl.faults.finding import stream_faults
+from stsrgl.intake.layout import Layout
 from stsrgl.methods.registry import find_method
 from stsrgl.parallel import workers
 from stsrgl.sensor_kinds import in_words
@@ -36,33 +41,44 @@ from stsrgl.storage import SavedRun, load_run
 __all__ = ["add_arguments", "run"]
 
 _MOST_QUANTITIES = 12  # lines
+_SEARCHING = "Looking for faulty sensors"
 
 
 def run(arguments: argparse.Namespace) -> None:
-    console, options = Console(arguments.quiet), flags.export_options(arguments)
+    console, model = Console(arguments.quiet), _saved_model(arguments)
+    inherited = _inherited(model, arguments)
+    options = flags.export_options(arguments, inherited)
     refits = flags.parse_flag(flags.REFITS, arguments.bootstrap)
-    model = _saved_model(arguments)
     requested = model.fit.requested if model else flags.requested_settings(arguments)
     method = find_method(requested.method)
     destinations = flags.destinations(arguments, method)
-    for output in [each.output for each in destinations] + [OUTPUTS["errors"]] * arguments.check:
+    outputs = [each.output for each in destinations] + [OUTPUTS["errors"]] * arguments.check
+    for output in outputs:
         output.check_method(method)
 
     with _folder(arguments.all), workers(arguments.workers, arguments.scheduler):
         check_destinations(destinations, _sources(arguments))
         reading = _read(arguments, model, console)
+        table, accepted = reading.values, arguments.accept_faults
+        quantities = flags.quantities(arguments, table)
+        faults = read_faults(accepted, table) if accepted else None
+        if not refits and {output.name for output in outputs} == {"faults"}:
+            described = reading.dataset.with_quantities(quantities).values
+            carry(described, described, model and model.fit.table)
+            _list_faults(described, faults, destinations, console)
+            return
         for each in destinations:
-            each.output.check_size(reading.values, options, each.suffix)
+            each.output.check_size(table, options, each.suffix)
         if refits:
-            check_testable(method, len(reading.values))
-        limits_for(reading.values, options.limit)
-        quantities = flags.quantities(arguments, reading.values)
-        accepted = arguments.accept_faults
-        faults = read_faults(accepted, reading.values) if accepted else None
+            check_testable(method, len(table))
+        limits_for(model.dataset.values if model else table, options.limit)
+        if inherited:
+            console.say(f"As in the saved run: {flags.as_flags(inherited)}.")
 
         run = _fitted(reading, requested, model, faults, quantities, console)
         results = Results(run, _origin(arguments, reading, run), options)
-        results = _checked(results, _checks_for(destinations, arguments.check), model, console)
+        checks = {check for output in outputs for check in output.checks}
+        results = _checked(results, checks, model, console)
         if refits:
             resampled = edge_stability(run.fit, refits)
             results = replace(results, stability=console.finish("Bootstrap", resampled))
@@ -70,12 +86,32 @@ def run(arguments: argparse.Namespace) -> None:
             # A table too small to check must not cost --all its other files.
             destinations = [each for each in destinations if each.output.name != "errors"]
         with console.busy("Writing", wanted=all(each.path for each in destinations)):
-            write_files(results, destinations)
+            write_files(destinations, lambda to, file: to.output.write(results, to.suffix, file))
 
-    for line in _summary(results, destinations):
-        console.say(line)
+    console.say(*_summary(results), *_written(destinations))
     if arguments.check and console.quiet:
         Console(quiet=False).say(" ".join(_trust_lines(results)))
+
+
+def _list_faults(
+    table: pd.DataFrame,
+    faults: pd.DataFrame | None,
+    destinations: Sequence[Destination],
+    console: Console,
+) -> None:
+    """The one output that needs no fit."""
+    layout, accepted = accept(Layout.of(table), faults)
+    found = console.finish(_SEARCHING, stream_faults(layout.table))
+    rows = fault_list(labelled(layout, accepted.spans), found)
+    write_files(destinations, lambda to, file: write_table(rows, to.suffix, file))
+    console.say(faults_verdict(rows), *_written(destinations))
+
+
+def _inherited(model: SavedRun | None, arguments: argparse.Namespace) -> dict[str, Any]:
+    """The saved run's choices that bear on the numbers, where no flag overrules them."""
+    saved, usual = ExportOptions().replace(**model.options if model else {}), ExportOptions()
+    untyped = [name for name in saved.used if name not in flags.given(arguments, "export")]
+    return {name: vars(saved)[name] for name in untyped if vars(saved)[name] != vars(usual)[name]}
 
 
 def _sources(arguments: argparse.Namespace) -> tuple[str, ...]:
@@ -154,6 +190,7 @@ def _fitted(
             quantities=quantities,
             faults=faults,
             companions=reading.dataset.companions,
+            live=False,
         )
         return SavedRun.of(console.finish("Fitting", fitting), reading.dataset)
     with console.busy("Filling with the saved model"):
@@ -166,20 +203,15 @@ def _origin(arguments: argparse.Namespace, reading: Reading, run: SavedRun) -> O
     return Origin(code, tuple(map(str, reading.decisions)), arguments.model, _sources(arguments))
 
 
-def _checks_for(destinations: Sequence[Destination], trust: bool) -> set[str]:
-    checks: set[str] = {check for each in destinations for check in each.output.checks}
-    return checks | {"trust"} if trust else checks
-
-
 def _checked(
-    results: Results, checks: set[str], model: SavedRun | None, console: Console
+    results: Results, checks: set[Check], model: SavedRun | None, console: Console
 ) -> Results:
     fit, options = results.run.fit, results.options
     if "diagnostics" in checks:
         with console.busy("Checking the model"):
             results = replace(results, diagnostics=diagnose(fit))
     if "suspects" in checks:
-        suspects = console.finish("Looking for faulty sensors", stream_faults(fit.table))
+        suspects = console.finish(_SEARCHING, stream_faults(fit.table))
         results = replace(results, suspects=suspects)
     if "signal" not in fit.method.outputs:
         return results
@@ -203,19 +235,23 @@ def _trust(results: Results, model: SavedRun | None, console: Console) -> Trust 
         return str(error)
 
 
-def _summary(results: Results, destinations: Sequence[Destination]) -> Iterator[str]:
+def _summary(results: Results) -> Iterator[str]:
     fit = results.run.fit
     if "signal" in fit.method.outputs:
         yield fill_counts(fit, results.options.max_gap)
     yield from fit.notes
     if fit.method.scales_itself:
         yield "What the sensors measure: [--quantity]"
-        yield from (f"  {line}" for line in in_words(fit.quantities, _MOST_QUANTITIES))
-    if {"faults", "report"} & {each.output.name for each in destinations}:
-        yield results.faults_verdict()
+        named = fit.quantities.set_axis(labels_of(fit.table))
+        yield from (f"  {line}" for line in in_words(named, _MOST_QUANTITIES))
+    if results.suspects is not None:
+        yield faults_verdict(results.faults)
     yield from _trust_lines(results)
     if results.stability:
         yield results.stability.verdict()
+
+
+def _written(destinations: Sequence[Destination]) -> Iterator[str]:
     if written := [str(each.path) for each in destinations if each.path]:
         yield f"Wrote {', '.join(written)}."
 

@@ -10,12 +10,12 @@ import pandas as pd
 from stsrgl.api import configure
 from stsrgl.data.measured import measured
 from stsrgl.data.reading import ReadOptions
-from stsrgl.data.reading.outcome import listed, quoted
 from stsrgl.errors import InputError
 from stsrgl.export.destinations import Destination
 from stsrgl.export.outputs import OUTPUTS, full_set
-from stsrgl.export.results import ExportOptions
+from stsrgl.export.results import ExportOptions, as_typed
 from stsrgl.methods.registry import DEFAULT_METHOD, METHODS
+from stsrgl.phrases import listed, quoted
 from stsrgl.problem import Method
 from stsrgl.quantity import CHOICES
 from stsrgl.settings import Setting, Settings
@@ -81,11 +81,15 @@ def given(arguments: argparse.Namespace, group: str) -> dict[str, Any]:
     }
 
 
-def export_options(arguments: argparse.Namespace) -> ExportOptions:
+def export_options(arguments: argparse.Namespace, inherited: Mapping[str, Any]) -> ExportOptions:
     typed = given(arguments, "export")
     if "limit" in typed:
         typed["limit"] = ";".join(typed["limit"])
-    return ExportOptions(**_parsed(typed, ExportOptions.declarations()))
+    return ExportOptions(**{**inherited, **_parsed(typed, ExportOptions.declarations())})
+
+
+def as_flags(options: Mapping[str, Any]) -> str:
+    return ", ".join(f"{_flag(name)} {as_typed(value)}" for name, value in options.items())
 
 
 def requested_settings(arguments: argparse.Namespace) -> Settings:
@@ -147,7 +151,12 @@ def _add_outputs(group: Any) -> None:
 
 
 def _add_model(group: Any) -> None:
-    group.add_argument("--model", metavar="FILE", help="Fill with this saved run, with no refit.")
+    group.add_argument(
+        "--model",
+        metavar="FILE",
+        help="Fill with this saved run, with no refit. Its longest gap, limit and level hold "
+        "unless you give others, or auto for none.",
+    )
     group.add_argument(
         "--method",
         metavar="NAME",

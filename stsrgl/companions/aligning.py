@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from stsrgl.carried import carry
 from stsrgl.data.dataset import Dataset
 from stsrgl.data.measured import measured
 from stsrgl.errors import InputError
 from stsrgl.intake.layout import Layout
 from stsrgl.intake.new_rows import check_units
-from stsrgl.known_links import PLACES
-from stsrgl.quantity import QUANTITIES, UNITS, note, noted
 from stsrgl.tables import as_table
 
 
@@ -75,8 +74,6 @@ def continued(joint: pd.DataFrame, count: int, layout: Layout, given: Dataset) -
 
 
 def side_by_side(grid: pd.DataFrame, companions: pd.DataFrame) -> pd.DataFrame:
-    """One table of both, which knows the units, given quantities and places of each."""
+    """One table of both, which carries what each did."""
     both = pd.concat([grid.set_axis(grid.columns.to_flat_index(), axis=1), companions], axis=1)
-    for key in (UNITS, QUANTITIES, PLACES):
-        note(both, key, noted(companions, key) | noted(grid, key))
-    return both
+    return carry(both, companions, grid)

@@ -14,10 +14,11 @@ from stsrgl.dashboard.sources import in_one_block
 from stsrgl.data.gaps import falls_apart
 from stsrgl.data.reading import Reading, ReadOptions, Upload, read
 from stsrgl.data.reading.formats import open_sheet
-from stsrgl.data.reading.outcome import Log, listed
+from stsrgl.data.reading.outcome import Log
 from stsrgl.data.reading.purpose import is_list_of_places
 from stsrgl.data.reading.sources import RUN_MANIFEST
 from stsrgl.errors import InputError
+from stsrgl.phrases import listed
 from stsrgl.storage import SUFFIX, SavedRun
 
 READING_SLOT = "reading"

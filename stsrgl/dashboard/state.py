@@ -139,6 +139,7 @@ def open_run(file_name: str, run: SavedRun) -> None:
     me.opened_run, me.exports[SAVED] = OpenedRun(file_name, run), options.to_dict()
     me.moves += 1
     show(_scene_of(run))
+    judge(run.rejected, False)
     judge(_faults_of(run), True)
 
 

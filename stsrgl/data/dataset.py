@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
+from stsrgl.carried import NAMES
 from stsrgl.data.measured import note_measured
 from stsrgl.errors import InputError
 from stsrgl.known_links import PLACES, places_in
@@ -37,6 +38,8 @@ class Dataset:
             note_measured(self.values, self.measurands())
         if places := places_in(self.nodes):
             note(self.values, PLACES, places)
+        if "name" in self.nodes:
+            note(self.values, NAMES, self.nodes["name"].dropna().astype(str).to_dict())
 
     def with_quantities(self, quantities: Mapping[str, str]) -> "Dataset":
         """The same, with these quantities given in place of any before. Fits of it keep them."""

@@ -95,7 +95,7 @@ def edge_stability(fit: Fit, refits: int = 20, seed: int = 0) -> Iterator[Stabil
 
 def check_testable(method: Method, steps: int) -> None:
     if not {"laplacian", "transition"} & set(method.outputs):
-        raise InputError(f'Method "{method.name}" learns no graph to test. Method "em" does.')
+        raise method.refusal("learn a graph to test")
     if steps < FEWEST_STEPS:
         raise InputError(f"A block bootstrap needs {FEWEST_STEPS} time steps or more.")
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from stsrgl.data.measured import measured
-from stsrgl.data.reading.outcome import listed, quoted
 from stsrgl.errors import InputError
+from stsrgl.phrases import listed, quoted
 from stsrgl.problem import Array
 
 # By name, it is a mapping or its items.

@@ -44,7 +44,7 @@ def stream_ranking(fit: Fit) -> Iterator[float | pd.DataFrame]:
     table = fit.on_grid.table
     steps, sensors = table.shape
     if fit.method.posterior is None:
-        raise InputError(f'Method "{fit.method.name}" cannot rebuild a sensor. Method "em" can.')
+        raise fit.method.refusal("rebuild a sensor")
     if sensors < 2 or steps < FEWEST_STEPS:
         raise InputError(f"Ranking needs two sensors and {FEWEST_STEPS} time steps, or more.")
     hidden = np.arange(steps) // int(np.sqrt(steps)) % _HIDDEN_BLOCKS == _HIDDEN_BLOCKS // 2

@@ -1,5 +1,6 @@
 """Hide readings in the shape of the real gaps, fit without them, and score the fills."""
 
+from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -182,20 +183,18 @@ def check_trust(
     Returns:
         The errors beside interpolation's, and the intervals' coverage. `verdict()` words them.
     """
-    grid = Layout.of(table).grid
-    grid.attrs = getattr(table, "attrs", {})  # its units, and the quantities that were given
-    damaged = hold_out(grid, seed)
-    left = companions_left(damaged, companions, seed)
-    return score(damaged, api.fit(damaged.table, settings=settings, companions=left), level)
+    trust = deque(stream_trust(table, settings, level, companions, seed), maxlen=1)[0]
+    assert isinstance(trust, Trust)
+    return trust
 
 
 def stream_trust(
-    table: pd.DataFrame, settings: Settings, level: float = 0.9, companions: Any = None
+    table: Any, settings: Settings | None, level: float = 0.9, companions: Any = None, seed: int = 0
 ) -> Iterator[Fit | Trust]:
-    """Like `check_trust`, but yield the refit after every iteration and the Trust last."""
-    damaged = hold_out(table)
-    left = companions_left(damaged, companions)
-    for refit in api.stream(damaged.table, settings=settings, companions=left):
+    """Like `check_trust`, but yield the refit's progress after every iteration, and the Trust."""
+    damaged = hold_out(Layout.of(table).grid, seed)
+    left = companions_left(damaged, companions, seed)
+    for refit in api.stream(damaged.table, settings=settings, companions=left, live=False):
         yield refit
     yield score(damaged, refit, level)
 

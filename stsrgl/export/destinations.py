@@ -2,14 +2,14 @@
 
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from stsrgl.errors import InputError
 from stsrgl.export.outputs import Output
-from stsrgl.export.results import Results
 from stsrgl.files import atomic_write
 
 
@@ -43,17 +43,19 @@ def check_destinations(destinations: Sequence[Destination], inputs: Iterable[str
             raise InputError(f"Cannot write {path}: {problem}.")
 
 
-def write_files(results: Results, destinations: Sequence[Destination]) -> None:
+def write_files(
+    destinations: Sequence[Destination], write: Callable[[Destination, IO[bytes]], None]
+) -> None:
     """No file takes its name until every one has been written."""
     with ExitStack() as pending:
         for each in destinations:
             if each.path:
                 temporary = pending.enter_context(atomic_write(each.path))
                 with temporary.open("wb") as file:
-                    each.output.write(results, each.suffix, file)
+                    write(each, file)
     for each in destinations:
         if not each.path:
-            each.output.write(results, each.suffix, sys.stdout.buffer)
+            write(each, sys.stdout.buffer)
 
 
 def _obstacle(destination: Destination, place: Path) -> str | None:

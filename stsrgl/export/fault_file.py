@@ -1,4 +1,4 @@
-"""Take a written list of faults back, after a user may have edited it in a spreadsheet."""
+"""The list of faults that is written, and read back after a user may have edited it."""
 
 from collections.abc import Hashable
 from typing import Any
@@ -13,8 +13,27 @@ from stsrgl.data.reading.sheet import Column, clean_name
 from stsrgl.data.reading.sources import Source, load
 from stsrgl.data.reading.stamps import parse_stamps
 from stsrgl.errors import InputError
-from stsrgl.export.tables import sensor_names
+from stsrgl.export.tables import column_names
 from stsrgl.fault_rows import COLUMNS, fault_table, spans_of
+from stsrgl.phrases import counted
+
+
+def fault_list(accepted: pd.DataFrame, found: pd.DataFrame) -> pd.DataFrame:
+    """Any faults that were accepted come first, and are marked `refilled`."""
+    if accepted.empty:
+        return found
+    parts = [accepted.assign(refilled=True), found.assign(refilled=False)]
+    return pd.concat(parts, ignore_index=True)
+
+
+def faults_verdict(faults: pd.DataFrame) -> str:
+    """A `fault_list` in a sentence or two."""
+    refilled = faults["refilled"].sum() if "refilled" in faults else 0
+    kept, other = faults["kind"][refilled:], "other " if refilled else ""
+    kinds = ", ".join(f"{kind}: {count:,}" for kind, count in kept.value_counts().items())
+    found = f"Found {counted(len(kept), other + 'likely fault')}, left as read ({kinds})."
+    accepted = f"Accepted {counted(refilled, 'fault')}. " if refilled else ""
+    return accepted + (found if len(kept) else f"Found no {other}faults.")
 
 
 def read_faults(source: Source, table: pd.DataFrame) -> pd.DataFrame:
@@ -55,7 +74,7 @@ def _texts(column: Column) -> list[str]:
 
 def _sensors_by_name(sensors: pd.Index) -> dict[str, Hashable]:
     """A spreadsheet drops the zeros that lead a numbered sensor's name."""
-    named = dict(zip(map(clean_name, sensor_names(sensors)), sensors, strict=True))
+    named = dict(zip(map(clean_name, column_names(sensors)), sensors, strict=True))
     bare = pd.Series(list(named.values()), [name.lstrip("0") for name in named], object)
     return bare[~bare.index.duplicated(keep=False)].to_dict() | named
 

@@ -24,6 +24,13 @@ _FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?\Z)\s*[=+\-@]")
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
 
 
+def write_table(table: pd.DataFrame, suffix: str, file: IO[bytes], **for_excel: Any) -> None:
+    if suffix == ".xlsx":
+        write_excel(table, file, **for_excel)
+    else:
+        (write_parquet if suffix == ".parquet" else write_csv)(table, file)
+
+
 def write_csv(table: pd.DataFrame, file: IO[bytes]) -> None:
     """UTF-8 with commas and ISO times. Text that looks like a formula gets a leading apostrophe."""
     header = io.StringIO()

@@ -5,7 +5,7 @@ from typing import IO, Any
 
 import pandas as pd
 
-from stsrgl.export.tables import label_text, sensor_names
+from stsrgl.export.tables import column_names, label_text
 
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -20,7 +20,7 @@ def write_graphml(links: pd.DataFrame, nodes: pd.DataFrame, file: IO[bytes]) -> 
 
     directed = "lag" in links
     graph = nx.DiGraph() if directed else nx.Graph()
-    for row, name in enumerate(sensor_names(nodes.index)):
+    for row, name in enumerate(column_names(nodes.index)):
         known = nodes.iloc[row].dropna().to_dict()
         attributes = {"label": name, **known}
         graph.add_nodes_from([(_text(name), {_text(k): _value(v) for k, v in attributes.items()})])

@@ -47,8 +47,7 @@ class Output:
 
     def check_method(self, method: Method) -> None:
         if self.estimate and not self.offered_by(method):
-            task = _TASKS[self.estimate]
-            raise InputError(f'Method "{method.name}" does not {task}. Method "em" does.')
+            raise method.refusal(_TASKS[self.estimate])
 
     def check_size(self, table: pd.DataFrame, options: ExportOptions, suffix: str) -> None:
         if suffix == ".xlsx" and self.rows:
@@ -70,13 +69,9 @@ class Output:
         table = self.table(results)
         if suffix == ".graphml":
             write_graphml(table, results.run.dataset.nodes, file)
-        elif suffix == ".xlsx":
-            marked = self.fills(results) if self.fills else None
-            formats.write_excel(table, file, marked, results.options.used)
-        elif suffix == ".parquet":
-            formats.write_parquet(table, file)
         else:
-            formats.write_csv(table, file)
+            marked = self.fills(results) if self.fills and suffix == ".xlsx" else None
+            formats.write_table(table, suffix, file, marked=marked, properties=results.options.used)
 
 
 def _fills(results: Results) -> Array:

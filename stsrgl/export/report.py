@@ -12,6 +12,7 @@ from plotly.offline import get_plotlyjs
 
 from stsrgl.experiments.trust import Trust
 from stsrgl.export import wording
+from stsrgl.export.fault_file import faults_verdict
 from stsrgl.export.naming import named, named_checks, named_columns
 from stsrgl.export.results import Results
 from stsrgl.export.snippet import snippet
@@ -38,7 +39,7 @@ def report(results: Results) -> str:
     results = named_checks(results)
     fit, dataset, trust = results.run.fit, results.run.dataset, results.trust
     table = named_columns(fit.table, dataset)
-    declared, requested = fit.settings.declarations(), results.run.fit.requested
+    declared, requested = fit.settings.declarations(), fit.requested
     settings = [
         (each.label, name, getattr(fit.settings, name), getattr(requested, name) is None)
         for name, each in declared.items()
@@ -56,6 +57,7 @@ def report(results: Results) -> str:
         quantities=fit.quantities.set_axis(table.columns) if fit.method.scales_itself else None,
         grouped=grouped,
         examples=_examples(results),
+        faults_verdict=faults_verdict,
         faults=_worst_faults(results),
         graphs={
             title: figure

@@ -11,8 +11,8 @@ from stsrgl.errors import InputError
 from stsrgl.experiments.bootstrap import Stability
 from stsrgl.experiments.diagnostics import Diagnostics
 from stsrgl.experiments.trust import Trust
+from stsrgl.export.fault_file import fault_list
 from stsrgl.faults.finding import find_faults
-from stsrgl.phrases import counted
 from stsrgl.settings import Declared, Setting, setting
 from stsrgl.storage import SavedRun
 from stsrgl.tables import MAX_CELLS
@@ -118,21 +118,10 @@ class Results:
 
     @cached_property
     def faults(self) -> pd.DataFrame:
-        """The suspect stretches. Any that were accepted come first, and are marked `refilled`."""
+        """The accepted and the suspect stretches."""
         fit = self.run.fit
         found = find_faults(fit.table) if self.suspects is None else self.suspects
-        if fit.faults.empty:
-            return found
-        parts = [fit.faults.assign(refilled=True), found.assign(refilled=False)]
-        return pd.concat(parts, ignore_index=True)
-
-    def faults_verdict(self) -> str:
-        refilled = len(self.run.fit.faults)
-        kept, other = self.faults["kind"][refilled:], "other " if refilled else ""
-        kinds = ", ".join(f"{kind}: {count:,}" for kind, count in kept.value_counts().items())
-        found = f"Found {counted(len(kept), other + 'likely fault')}, left as read ({kinds})."
-        accepted = f"Accepted {counted(refilled, 'fault')}. " if refilled else ""
-        return accepted + (found if len(kept) else f"Found no {other}faults.")
+        return fault_list(fit.faults, found)
 
     def to_save(self) -> SavedRun:
         """The run, with all that it takes to give the same files when it is opened again."""

@@ -70,7 +70,7 @@ def _gap_counts(fit: Fit, max_gap: int | None) -> str:
 
 def wide(table: pd.DataFrame) -> pd.DataFrame:
     """The time first, then a column per sensor."""
-    names = sensor_names(table.columns)
+    names = column_names(table.columns)
     heading = _time_heading(table.index)
     while heading in names:
         heading += "_"
@@ -84,7 +84,7 @@ def long(like: pd.DataFrame, keep: Array | None = None, **columns: Array) -> pd.
     return pd.DataFrame(
         {
             _time_heading(like.index): like.index.to_flat_index()[row],
-            "sensor": pd.Categorical.from_codes(sensor, sensor_names(like.columns)),
+            "sensor": pd.Categorical.from_codes(sensor, column_names(like.columns)),
             **{name: values[row, sensor] for name, values in columns.items()},
         }
     )
@@ -94,7 +94,7 @@ def label_text(label: Hashable) -> str:
     return " / ".join(map(label_text, label)) if isinstance(label, tuple) else str(label)
 
 
-def sensor_names(sensors: pd.Index) -> pd.Index:
+def column_names(sensors: pd.Index) -> pd.Index:
     names = pd.Index([label_text(sensor) for sensor in sensors])
     if names.has_duplicates:
         repeated = names[names.duplicated()][0]

@@ -1,9 +1,11 @@
 """A fit's summary as HTML, for a notebook. It solves nothing, so it appears at once."""
 
+from collections.abc import Hashable
 from html import escape
 
 import pandas as pd
 
+from stsrgl.carried import labels_of
 from stsrgl.phrases import counted
 from stsrgl.result import Fit
 
@@ -34,12 +36,13 @@ def _facts(fit: Fit) -> list[tuple[str, str]]:
         ("Table", f"{size}, from {first} to {last}"),
         ("Gaps", f"{counted(gaps, 'cell')} ({gaps / table.size:.1%})"),
     ]
+    labels = dict(zip(table.columns, labels_of(table), strict=True))
     if not fit.faults.empty:
         facts.append(("Faults", f"{len(fit.faults):,} accepted, and counted among the gaps"))
     if "laplacian" in outputs:
-        facts.append(("Move together", _links(fit.edges, "edge", "and")))
+        facts.append(("Move together", _links(fit.edges, "edge", "and", labels)))
     if "transition" in outputs:
-        facts.append(("Lead", _links(fit.arrows, "arrow", "→")))
+        facts.append(("Lead", _links(fit.arrows, "arrow", "→", labels)))
     if fit.trace:
         ending = "converged" if fit.converged else "stopped short of its tolerance"
         facts.append(("Run", f"{counted(len(fit.trace), 'iteration')}, {ending}"))
@@ -47,9 +50,9 @@ def _facts(fit: Fit) -> list[tuple[str, str]]:
     return facts + [("Note", note) for note in notes]
 
 
-def _links(links: pd.DataFrame, noun: str, joint: str) -> str:
+def _links(links: pd.DataFrame, noun: str, joint: str, labels: dict[Hashable, str]) -> str:
     between = links[links["source"] != links["target"]]
     strongest = between.sort_values("weight", key=abs, ascending=False).head(_STRONGEST)
     pairs = zip(strongest["source"], strongest["target"], strict=True)
-    named = "; ".join(f"{source} {joint} {target}" for source, target in pairs)
+    named = "; ".join(f"{labels[source]} {joint} {labels[target]}" for source, target in pairs)
     return counted(len(between), noun) + (f". Strongest: {named}" if named else "")

@@ -9,7 +9,7 @@ from stsrgl.figures.edges import STROKES, Edges, Stroke, edges_of
 from stsrgl.figures.name_places import FONT_SIZE, placed_names
 from stsrgl.figures.places import Places, place
 from stsrgl.figures.theme import Spec
-from stsrgl.phrases import counted
+from stsrgl.phrases import counted, name_and_id
 from stsrgl.problem import Array
 from stsrgl.solvers.algebra import weights_of
 
@@ -114,9 +114,9 @@ def sensor_names(sensors: pd.Index, nodes: pd.DataFrame | None) -> list[str]:
 
 
 def sensor_labels(sensors: pd.Index, nodes: pd.DataFrame | None) -> list[str]:
-    """Each sensor's name with its id, which tells namesakes apart."""
+    """Each sensor's name with its id."""
     named = zip(sensor_names(sensors, nodes), map(str, sensors), strict=True)
-    return [name if name == sensor else f"{name} ({sensor})" for name, sensor in named]
+    return [name_and_id(*each) for each in named]
 
 
 def node_size(count: int) -> float:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from stsrgl.carried import carry
 from stsrgl.data.reading.vocabulary import CALENDAR_WORDS, name_key
 from stsrgl.errors import InputError
 from stsrgl.intake.frames import checked_table
@@ -35,7 +36,8 @@ class Layout:
         """Check a caller's table and lay it out. `step` overrides the step that its times keep."""
         table = checked_table(data)
         level = _time_level(table.index)
-        return _of_steps(table, step) if level is None else _of_sites(table, level, step)
+        layout = _of_steps(table, step) if level is None else _of_sites(table, level, step)
+        return layout.carrying(data)
 
     @classmethod
     def plain(cls, table: pd.DataFrame) -> "Layout":
@@ -45,6 +47,16 @@ class Layout:
     @property
     def is_plain(self) -> bool:
         return self.table is self.grid
+
+    @property
+    def has_readings(self) -> Array:
+        """(n,) for each of the grid's sensors, from the caller's first row on."""
+        return self.with_every_step().table.notna().any().to_numpy()
+
+    def carrying(self, *sources: Any) -> "Layout":
+        """Note the sources' units, quantities, places and names on both tables."""
+        carry(self.table, carry(self.grid, *sources))
+        return self
 
     def at_rows(self, values: Array) -> pd.DataFrame:
         """Values for the grid's cells, in the shape and labels of the caller's table."""

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from stsrgl.carried import labels_of
 from stsrgl.data.reading.grid import calendar_step
-from stsrgl.data.reading.outcome import listed
 from stsrgl.data.reading.spacing import step_name
 from stsrgl.errors import InputError
 from stsrgl.intake.frames import checked_table
 from stsrgl.intake.layout import Layout
 from stsrgl.intake.timeline import following_labels, ticks_of
-from stsrgl.phrases import counted
+from stsrgl.phrases import counted, listed
 from stsrgl.tables import MAX_CELLS
 
 # Steps of history, and of silence after it, beyond which a model remembers nothing of use.
@@ -39,7 +39,7 @@ def lay_out_for(learned: Layout, data: Any) -> Layout:
     new = own.grid.columns[~known]
     own = own.with_sensors(fitted.columns.append(new) if len(new) else fitted.columns)
     own = replace(own, doubts=check_units(fitted, own.grid[fitted.columns]))
-    return _after_history(own, fitted)
+    return _after_history(own, fitted).carrying(data, fitted)
 
 
 def _named(table: pd.DataFrame, sensors: pd.Index) -> pd.DataFrame:
@@ -98,8 +98,9 @@ def check_units(fitted: pd.DataFrame, new: pd.DataFrame) -> tuple[str, ...]:
         return ()
     at = int(odd.argmax())
     finding = (
-        f"The readings of {listed(new.columns[odd])} are unlike those that the model was fitted "
-        f"on: about {middle.iloc[at]:.4g}, against {low.iloc[at]:.4g} to {high.iloc[at]:.4g}."
+        f"The readings of {listed(labels_of(fitted)[odd])} are unlike those that the model was "
+        f"fitted on: about {middle.iloc[at]:.4g}, against {low.iloc[at]:.4g} to "
+        f"{high.iloc[at]:.4g}."
     )
     if 2 * (judged & (shrunk | (beyond > _IMPLAUSIBLE))).sum() > judged.sum():
         raise InputError(f"{finding} Convert them to the model's units, or fit these rows afresh.")

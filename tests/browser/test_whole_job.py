@@ -165,8 +165,9 @@ def test_faults_are_reviewed_refilled_exported_and_reopened(
 
     # Taking a verdict back restores the readings, which the run has kept.
     open_tab(later, "Faults")
+    expect(later.get_by_text("2 accepted, 1 rejected, 0 undecided")).to_be_visible()
     card(later, "Old Town (S2): step").get_by_role("radio", name="Reject").click()
-    expect(later.get_by_text(re.compile("1 accepted, 1 rejected"))).to_be_visible()
+    expect(later.get_by_text(re.compile("1 accepted, 2 rejected"))).to_be_visible()
     open_tab(later, "Download")
     restored = pd.read_csv(download(later, "Filled table (.csv)", tmp_path), index_col="time")
     np.testing.assert_array_equal(restored["S2"], readings["S2"])

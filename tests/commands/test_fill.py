@@ -13,6 +13,7 @@ import stsrgl
 from stsrgl import api
 from stsrgl.cli import main
 from stsrgl.data.reading import ReadOptions
+from stsrgl.export.tables import filled_table
 from stsrgl.methods.registry import DEFAULT_METHOD, METHODS
 from stsrgl.storage import load_run
 
@@ -165,7 +166,7 @@ def test_a_saved_model_fills_new_rows_without_a_fit(everything, fits, capsys):
     new, model = gappy_table("2025-01-01", 60), everything / "run.stsrgl"
     new[NAMES[::-1]].to_csv("new.csv")
     assert fill("new.csv", "-o", "out.csv", "--model", model, "--check", "--snippet", "s.py") == 0
-    expected = stsrgl.load(model).apply(new).filled
+    expected = filled_table(stsrgl.load(model).apply(new), max_gap=5)
     np.testing.assert_array_equal(pd.read_csv("out.csv", index_col=0, engine="pyarrow"), expected)
     np.testing.assert_array_equal(runpy.run_path("s.py")["filled"], expected)
     assert not fits and "hidden readings" in capsys.readouterr().err
@@ -223,7 +224,7 @@ def test_ambiguous_dates_are_refused_with_the_flag_that_settles_them(capsys):
         ("in.csv -o out.csv --method var", "does not fill gaps"),
         ("in.csv --intervals out.csv --method bsum", "does not give uncertainty"),
         ("in.csv -o out.csv --method interpolation --tau 1", "has no --tau"),
-        ("in.csv -o out.csv --method interpolation --bootstrap 5", "no graph"),
+        ("in.csv -o out.csv --method interpolation --bootstrap 5", "does not learn a graph"),
         ("in.csv -o out.csv --max-gap 1.5", "--max-gap must be a whole number"),
         ("in.csv -o out.csv --model in.csv", "not a saved run"),
         ("in.csv -o out.csv --model m --alpha1 3", "saved settings"),
@@ -260,3 +261,24 @@ def test_all_writes_the_other_files_for_a_table_too_small_to_check(capsys):
     assert Path("out/filled.csv").exists()
     assert not Path("out/errors.csv").exists()
     assert fill("small.csv", "--errors", "errors.csv") == 1
+
+
+def test_a_saved_model_brings_its_longest_gap_limit_and_level(everything, capsys):
+    def means(*words):
+        model = "--model", str(everything / "run.stsrgl")
+        assert main(["fill", "in.csv", *model, "-o", "out.csv", "--means", "m.csv", *words]) == 0
+        stated = pd.read_csv("m.csv").filter(["max_gap", "limit", "level"]).iloc[0].to_dict()
+        return stated, pd.read_csv("out.csv").isna().sum(axis=None)
+
+    assert means() == ({"max_gap": 5, "limit": 21, "level": 0.9}, 10)
+    assert "As in the saved run: --limit 21, --max-gap 5." in capsys.readouterr().err
+    changed = "--max-gap", "auto", "--level", "0.5", "--save", "half.stsrgl"
+    assert means(*changed) == ({"limit": 21, "level": 0.5}, 0)
+    assert means("--model", "half.stsrgl", "--limit", "auto") == ({"level": 0.5}, 0)
+
+
+def test_a_saved_limit_holds_on_rows_that_lack_its_sensor():
+    assert main(["fill", "in.csv", "--save", "run.stsrgl", "--limit", "it's=21"]) == 0
+    gappy_table("2024-04-01", 10).drop(columns="it's").to_csv("new.csv")
+    assert main(["fill", "new.csv", "--model", "run.stsrgl", "--means", "m.csv"]) == 0
+    assert set(pd.read_csv("m.csv").query("limit == 21")["sensor"]) == {"it's"}

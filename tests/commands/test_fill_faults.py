@@ -129,3 +129,14 @@ def test_a_saved_model_refills_accepted_faults():
     again = "--model", "run.stsrgl", "--accept-faults", "faults.csv", "--snippet", "again.py"
     assert fill(*again) == 0
     assert runpy.run_path("again.py")["replaced"].count().sum() == 25
+
+
+@pytest.mark.parametrize("more", [(), ("--accept-faults", "step.csv"), ("--quantity", "007=angle")])
+def test_faults_alone_are_those_of_a_whole_run_and_need_no_fit(more, monkeypatch):
+    Path("step.csv").write_text("sensor,start,end\n007,2024-01-03 00:00,2024-01-04 00:00\n")
+    assert fill("--faults", "whole.csv", "-o", "out.csv", *more, *QUICK) == 0
+    monkeypatch.delattr(stsrgl.api, "stream")
+    assert fill("--faults", "alone.csv", *more) == 0
+    assert Path("alone.csv").read_text() == Path("whole.csv").read_text()
+    # An angle can only stick.
+    assert ("step" in Path("alone.csv").read_text()) == (not more)

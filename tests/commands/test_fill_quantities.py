@@ -39,7 +39,7 @@ def test_given_quantities_reach_the_summary_the_report_the_snippet_and_the_saved
         ("--quantity angle", "must be like wind=angle"),
         ("--quantity wind=angle", "no sensor or variable"),
         ("--quantity ph=14..0", "or bounds such as"),
-        ("--quantity ph=angle --method bsum", "takes no quantities"),
+        ("--quantity ph=angle --method bsum", "does not take quantities"),
         ("--quantity ph=angle --model old.stsrgl", "uses the saved quantities"),
         ("--limit 9", "such as ph=9"),
         ("--limit ph=high", "one per variable"),

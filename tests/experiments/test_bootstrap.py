@@ -48,5 +48,5 @@ def test_links_that_only_fit_noise_are_not(table):
 
 
 def test_a_method_without_graphs_is_refused(table):
-    with pytest.raises(stsrgl.InputError, match="no graph"):
+    with pytest.raises(stsrgl.InputError, match="does not learn a graph"):
         next(edge_stability(stsrgl.fit(table, "interpolation")))

@@ -65,7 +65,7 @@ def test_units_change_no_rank_and_sensors_that_cannot_be_checked_come_last():
 def test_what_cannot_be_ranked_gets_a_sentence():
     with pytest.raises(stsrgl.InputError, match="two sensors"):
         stsrgl.rank_sensors(stsrgl.fit(network(50)[["far"]]))
-    with pytest.raises(stsrgl.InputError, match='Method "em" can'):
+    with pytest.raises(stsrgl.InputError, match='Method "em" does'):
         stsrgl.rank_sensors(stsrgl.fit(network(50), "bsum", max_iter=2))
 
 

@@ -9,9 +9,8 @@ from stsrgl.dashboard.text import plain
 from stsrgl.dashboard.widgets import chart
 from stsrgl.data.dataset import Dataset
 from stsrgl.data.gaps import GapSummary, summarise_gaps
-from stsrgl.data.reading.outcome import listed
 from stsrgl.figures.gaps import gap_length_figure, gap_map_figure, missing_share_figure
-from stsrgl.phrases import counted
+from stsrgl.phrases import counted, listed
 
 _MOST_ROWS, _MOST_COLUMNS = 1000, 200
 

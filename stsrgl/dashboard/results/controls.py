@@ -12,11 +12,11 @@ from stsrgl.dashboard.binding import bound
 from stsrgl.dashboard.page import page_link
 from stsrgl.dashboard.text import plain
 from stsrgl.data.dataset import Dataset
-from stsrgl.data.reading.outcome import listed
 from stsrgl.errors import InputError
 from stsrgl.experiments.trust import LEVELS
 from stsrgl.export.results import ExportOptions, as_typed
 from stsrgl.methods.registry import find_method
+from stsrgl.phrases import listed
 
 _DECLARED = ExportOptions.declarations()
 _DECIMAL_COMMA = re.compile(r",(?=[^=;]*(;|$))")  # but not one in a name

@@ -82,6 +82,8 @@ def start_checks(run: SavedRun, options: ExportOptions) -> Checks:
         started["stability"] = resampling
         # A stopped bootstrap still stands for the refits that it made.
         done["stability"] = None if resampling.active else resampling.latest
+    rejected = tuple(span for span, accepted in state.verdicts().items() if not accepted)
+    run = replace(run, rejected=rejected)
     return Checks(Results(run, origin(run.fit.companions is not None), options, **done), started)
 
 

@@ -21,7 +21,7 @@ from stsrgl.data.reading.formats import open_sheet
 from stsrgl.data.reading.frames import as_source
 from stsrgl.data.reading.joining import join
 from stsrgl.data.reading.options import ReadOptions
-from stsrgl.data.reading.outcome import Ambiguous, Decision, Log, Reading, listed, quoted
+from stsrgl.data.reading.outcome import Ambiguous, Decision, Log, Reading
 from stsrgl.data.reading.places import match_places
 from stsrgl.data.reading.row_times import timed_rows
 from stsrgl.data.reading.sensor_columns import sensor_columns, steps_within_sensors
@@ -30,7 +30,7 @@ from stsrgl.data.reading.sources import Source, Unpacker, Upload, load
 from stsrgl.data.reading.time_columns import find_time_columns
 from stsrgl.data.reading.variables import select_variables
 from stsrgl.errors import InputError
-from stsrgl.phrases import counted
+from stsrgl.phrases import counted, listed, quoted
 
 __all__ = ["Ambiguous", "Decision", "ReadOptions", "Reading", "Source", "Upload", "read"]
 

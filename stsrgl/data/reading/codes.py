@@ -8,9 +8,9 @@ import numpy as np
 
 from stsrgl.data.reading.block import Block
 from stsrgl.data.reading.options import NONE
-from stsrgl.data.reading.outcome import Ambiguous, Log, quoted
+from stsrgl.data.reading.outcome import Ambiguous, Log
 from stsrgl.missing_codes import CODES
-from stsrgl.phrases import counted
+from stsrgl.phrases import counted, quoted
 
 
 def without_codes(blocks: list[Block], log: Log) -> list[Block]:

@@ -13,12 +13,12 @@ import pyarrow.csv
 from charset_normalizer import from_bytes
 
 from stsrgl.data.reading.header import HEAD_ROWS, find_header
-from stsrgl.data.reading.outcome import Ambiguous, Log, NoRows, listed, quoted
+from stsrgl.data.reading.outcome import Ambiguous, Log, NoRows
 from stsrgl.data.reading.sheet import Column, Sheet, check_fields
 from stsrgl.data.reading.sources import damaged
 from stsrgl.data.reading.vocabulary import cell_kind, is_comment
 from stsrgl.errors import InputError
-from stsrgl.phrases import counted
+from stsrgl.phrases import counted, listed, quoted
 
 SEPARATORS = {",": ",", ";": ";", "tab": "\t", "|": "|", "space": " "}
 # Among mostly digits, further code pages cannot be told apart and would garble these.

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from stsrgl.data.reading.outcome import Log, listed
+from stsrgl.data.reading.outcome import Log
 from stsrgl.data.reading.sheet import Column, Sheet
 from stsrgl.data.reading.spacing import DAY
 from stsrgl.data.reading.vocabulary import COUNTER_NAMES, SENSOR_NAMES
-from stsrgl.phrases import counted
+from stsrgl.phrases import counted, listed
 
 # Events are told in a few columns, and a table of thousands has none.
 _WIDEST = 100

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from stsrgl.data.reading.outcome import Log, listed
+from stsrgl.data.reading.outcome import Log
 from stsrgl.data.reading.sheet import Column, Sheet, check_fields
 from stsrgl.errors import InputError
+from stsrgl.phrases import listed
 
 _MONTHS = {
     name.lower(): number

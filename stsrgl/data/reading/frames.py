@@ -6,9 +6,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 
-from stsrgl.data.reading.outcome import quoted
 from stsrgl.data.reading.sources import Source, Upload
 from stsrgl.errors import InputError
+from stsrgl.phrases import quoted
 
 
 def as_source(given: Any) -> Source:

@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from stsrgl.data.reading.outcome import Log, quoted
+from stsrgl.data.reading.outcome import Log
 from stsrgl.data.reading.vocabulary import cell_kind, is_clock, is_comment, is_time_name, is_unit
 from stsrgl.errors import InputError
-from stsrgl.phrases import counted
+from stsrgl.phrases import counted, quoted
 
 HEAD_ROWS = 300
 

@@ -6,12 +6,13 @@ import pandas as pd
 from stsrgl.data.reading import vocabulary
 from stsrgl.data.reading.block import Block
 from stsrgl.data.reading.numerals import Numerals
-from stsrgl.data.reading.outcome import Log, listed, quoted
+from stsrgl.data.reading.outcome import Log
 from stsrgl.data.reading.places import places_of
 from stsrgl.data.reading.sensor_columns import parameter_column
 from stsrgl.data.reading.series_columns import series_columns
 from stsrgl.data.reading.sheet import Column, Sheet, clean_name, combine, first_rows
 from stsrgl.errors import InputError
+from stsrgl.phrases import listed, quoted
 from stsrgl.tables import check_size
 
 MAX_VARIABLES = 1_000
@@ -60,7 +61,7 @@ def long_blocks(sheet: Sheet, times: pd.Index, keys: list[Column], log: Log) -> 
                     [names[code] for code in present],
                     values[rows, j][:, None],
                     variable=" ".join(filter(None, [label, (column.name or "column 1") * named])),
-                    unit=measure or column.unit,
+                    unit=measure or column.stated_unit or vocabulary.bracketed_unit(label),
                     minor=column not in main if main else _is_fixed(values[:, j], sensors),
                     nodes=nodes,
                     instruments=sheet.instruments,

@@ -6,12 +6,12 @@ import numpy as np
 import pyarrow as pa
 
 from stsrgl.data.reading.options import NONE
-from stsrgl.data.reading.outcome import Ambiguous, Log, listed, quoted
+from stsrgl.data.reading.outcome import Ambiguous, Log
 from stsrgl.data.reading.sheet import Column, Sheet
 from stsrgl.data.reading.sources import converted, damaged
 from stsrgl.data.reading.vocabulary import is_time_name, name_key
 from stsrgl.errors import InputError
-from stsrgl.phrases import counted
+from stsrgl.phrases import counted, listed, quoted
 from stsrgl.tables import check_size
 
 Arrays = dict[str, np.ndarray]

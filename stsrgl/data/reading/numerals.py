@@ -10,10 +10,10 @@ from propcache.api import cached_property
 
 from stsrgl.data.reading.delimited import ask_separator
 from stsrgl.data.reading.options import ReadOptions
-from stsrgl.data.reading.outcome import Ambiguous, Log, listed, quoted
+from stsrgl.data.reading.outcome import Ambiguous, Log
 from stsrgl.data.reading.sheet import Column, Sheet, blank_out
 from stsrgl.data.reading.vocabulary import FOOTNOTE
-from stsrgl.phrases import counted
+from stsrgl.phrases import counted, listed, quoted
 
 ANY_TEXT = "text"
 

@@ -83,15 +83,3 @@ class Log:
 
     def note(self, text: str, option: str | None = None, choices: Iterable[str] = ()) -> None:
         self.decisions.append(Decision(text, option, tuple(choices)))
-
-
-def quoted(text: object) -> str:
-    """A name or a cell, short enough for a sentence."""
-    line = " ".join(str(text).split())
-    return f'"{line if len(line) <= 60 else line[:59] + "…"}"'
-
-
-def listed(names: Iterable[object], most: int = 4) -> str:
-    every = list(names)
-    shown = ", ".join(map(quoted, every[:most]))
-    return shown if len(every) <= most else f"{shown} and {len(every) - most:,} more"

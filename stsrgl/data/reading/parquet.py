@@ -9,9 +9,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet
 
-from stsrgl.data.reading.outcome import Log, listed
+from stsrgl.data.reading.outcome import Log
 from stsrgl.data.reading.sheet import Column, Sheet, check_fields
 from stsrgl.data.reading.sources import check_unpacked, damaged
+from stsrgl.phrases import listed
 
 
 def read_parquet(data: bytes, log: Log) -> Sheet:

@@ -8,10 +8,11 @@ import pyarrow as pa
 
 from stsrgl.data.reading.numerals import ANY_TEXT, Numerals, lenient_numbers
 from stsrgl.data.reading.options import ReadOptions
-from stsrgl.data.reading.outcome import Log, listed, quoted
+from stsrgl.data.reading.outcome import Log
 from stsrgl.data.reading.sheet import Column, Sheet, clean_name
 from stsrgl.data.reading.vocabulary import PLACE_NAMES, SENSOR_NAMES
 from stsrgl.errors import InputError
+from stsrgl.phrases import listed, quoted
 
 _BOUNDS = {"latitude": 90, "longitude": 360, "x": np.inf, "y": np.inf}
 

@@ -10,12 +10,12 @@ import pyarrow.compute as pc
 
 from stsrgl.data.reading.numerals import Numerals, lenient_numbers
 from stsrgl.data.reading.options import NONE
-from stsrgl.data.reading.outcome import Ambiguous, Log, NoRows, listed, quoted
+from stsrgl.data.reading.outcome import Ambiguous, Log, NoRows
 from stsrgl.data.reading.sheet import Column, Sheet
 from stsrgl.data.reading.stamps import parse_stamps
 from stsrgl.data.reading.vocabulary import CALENDAR_NAMES, cell_kind
 from stsrgl.errors import InputError
-from stsrgl.phrases import counted
+from stsrgl.phrases import counted, listed, quoted
 
 COMPACT_LAYOUTS = {6: "%Y%m", 8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 # Room for a total, a mean and the extremes under even a short table.

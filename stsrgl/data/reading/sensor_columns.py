@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from stsrgl.data.reading import vocabulary
-from stsrgl.data.reading.outcome import Ambiguous, Log, quoted
+from stsrgl.data.reading.outcome import Ambiguous, Log
 from stsrgl.data.reading.sheet import Column, Sheet, combine, ranked
+from stsrgl.phrases import quoted
 
 # A long table has few columns, so a wide one need not be searched to its end.
 _SEARCHED = 50

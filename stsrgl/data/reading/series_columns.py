@@ -7,10 +7,11 @@ import pandas as pd
 
 from stsrgl.data.reading import vocabulary
 from stsrgl.data.reading.numerals import Numerals
-from stsrgl.data.reading.outcome import Log, listed
+from stsrgl.data.reading.outcome import Log
 from stsrgl.data.reading.sheet import Column, Sheet
 from stsrgl.data.reading.time_columns import holds_compact_dates
 from stsrgl.errors import InputError
+from stsrgl.phrases import listed
 
 # What accompanies the readings comes before most of them.
 _SEARCHED = 20

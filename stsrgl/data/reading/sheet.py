@@ -13,9 +13,16 @@ import pyarrow.compute as pc
 from propcache.api import cached_property
 
 from stsrgl import tables
-from stsrgl.data.reading.outcome import Log, NoRows, listed, quoted
-from stsrgl.data.reading.vocabulary import MISSING_MARKERS, cell_kind, is_clock, name_key
+from stsrgl.data.reading.outcome import Log, NoRows
+from stsrgl.data.reading.vocabulary import (
+    MISSING_MARKERS,
+    bracketed_unit,
+    cell_kind,
+    is_clock,
+    name_key,
+)
 from stsrgl.errors import InputError
+from stsrgl.phrases import listed, quoted
 
 MAX_FIELDS = 200_000_000
 # Room for the time, text and counter columns of a table at the limit of sensors.
@@ -93,6 +100,11 @@ class Column:
     @cached_property
     def key(self) -> str:
         return name_key(self.name)
+
+    @property
+    def stated_unit(self) -> str:
+        """From a row of units, or else from brackets in the name."""
+        return self.unit or bracketed_unit(self.name)
 
     @property
     def is_text(self) -> bool:

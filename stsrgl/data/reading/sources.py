@@ -14,8 +14,9 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from stsrgl.data.reading.outcome import Log, listed
+from stsrgl.data.reading.outcome import Log
 from stsrgl.errors import InputError
+from stsrgl.phrases import listed
 
 MAX_BYTES = 500_000_000
 MAX_UNPACKED_BYTES = 1_000_000_000

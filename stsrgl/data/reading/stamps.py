@@ -9,8 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from stsrgl.data.reading.options import NONE
-from stsrgl.data.reading.outcome import Ambiguous, Log, quoted
+from stsrgl.data.reading.outcome import Ambiguous, Log
 from stsrgl.data.reading.vocabulary import STAMP
+from stsrgl.phrases import quoted
 
 _ORDERS = {"day-first": "%d-%m-{}", "month-first": "%m-%d-{}", "year-first": "{}-%m-%d"}
 _ZONE_HOURS = {

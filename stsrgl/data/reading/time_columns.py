@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from stsrgl.data.reading.options import NONE
-from stsrgl.data.reading.outcome import Ambiguous, Log, quoted
+from stsrgl.data.reading.outcome import Ambiguous, Log
 from stsrgl.data.reading.row_times import (
     COMPACT_LAYOUTS,
     counts_days,
@@ -20,6 +20,7 @@ from stsrgl.data.reading.vocabulary import (
     cell_kind,
     is_time_name,
 )
+from stsrgl.phrases import quoted
 
 _ROWS_AS_STEPS = {NONE: "take the rows as consecutive steps"}
 # A time with no telling name comes early in the row, and shows itself only over several rows.

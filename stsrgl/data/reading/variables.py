@@ -9,10 +9,9 @@ import pandas as pd
 
 from stsrgl.data.reading.block import Block
 from stsrgl.data.reading.options import ALL
-from stsrgl.data.reading.outcome import Ambiguous, Log, listed, quoted
-from stsrgl.data.reading.vocabulary import bracketed_unit
+from stsrgl.data.reading.outcome import Ambiguous, Log
 from stsrgl.errors import InputError
-from stsrgl.phrases import counted
+from stsrgl.phrases import counted, listed, quoted
 
 # Shares of the best-covered variable's readings. Below the first, a variable is a side note, like
 # the snow depth in a file of rain. Below the second, it may be that or a sample every sixth day.
@@ -103,8 +102,7 @@ def _per_variable(block: Block, *, with_site: bool) -> Block:
     names = [f"{site}/{variable}" if with_site else variable for site in block.names]
     # One place's coordinates would put all its variables on one spot of a map.
     places = block.nodes.reindex(block.names) if with_site else pd.DataFrame(index=block.names)
-    unit = block.unit or bracketed_unit(variable)
-    nodes = places.assign(site=block.names, variable=variable, unit=unit).set_axis(names)
+    nodes = places.assign(site=block.names, variable=variable, unit=block.unit).set_axis(names)
     return replace(block, names=names, nodes=nodes)
 
 

@@ -49,7 +49,7 @@ _is_number = re.compile(
 ).fullmatch
 _is_unit = re.compile(
     r"(?i)[\[(].*[\])]|.*[°%µμ³²].*|[a-z]{1,4}/[a-z]{1,3}\^?\d?|units?|deg.{0,8}|pp[mbt]|[hk]pa"
-    r"|mbar|(?-i:[mck]m)|kg|[km]wh?|volts|yyyy.*|dd.mm.*|hh:mm.*"
+    r"|mbar|(?-i:[mck]m)|kg|[km]wh?|volts|[a-z]{1,4}(?: [a-z]{1,2}-[123])+|yyyy.*|dd.mm.*|hh:mm.*"
 ).fullmatch
 
 

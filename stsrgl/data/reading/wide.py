@@ -7,12 +7,13 @@ import pyarrow as pa
 from stsrgl.data.reading import vocabulary
 from stsrgl.data.reading.block import Block
 from stsrgl.data.reading.numerals import Numerals
-from stsrgl.data.reading.outcome import Log, listed
+from stsrgl.data.reading.outcome import Log
 from stsrgl.data.reading.places import places_of
 from stsrgl.data.reading.row_times import read_times
 from stsrgl.data.reading.series_columns import series_columns
 from stsrgl.data.reading.sheet import Column, Sheet, clean_name
 from stsrgl.errors import InputError
+from stsrgl.phrases import listed
 from stsrgl.tables import check_size
 
 
@@ -24,15 +25,15 @@ def wide_block(sheet: Sheet, times: pd.Index, log: Log) -> Block:
             f"Kept {listed(counting)} as readings, though rising by 1 a row.", "ignore_columns"
         )
     check_size(times.nunique(), len(series))
-    units = {column.unit for column in series}
+    units = [column.stated_unit for column in series]
     names = [column.name or "column 1" for column in series]
     return Block(
         times,
         np.arange(len(series))[None, :],
         names,
         numerals.read(series),
-        unit=series[0].unit if len(units) == 1 else "",
-        nodes=_described(names, [c.unit or vocabulary.bracketed_unit(c.name) for c in series]),
+        unit=units[0] if len(set(units)) == 1 else "",
+        nodes=_described(names, units),
     )
 
 

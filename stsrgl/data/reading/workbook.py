@@ -13,10 +13,11 @@ from python_calamine import CalamineSheet, CalamineWorkbook
 
 from stsrgl import tables
 from stsrgl.data.reading.header import HEAD_ROWS, find_header
-from stsrgl.data.reading.outcome import Log, NoRows, listed, quoted
+from stsrgl.data.reading.outcome import Log, NoRows
 from stsrgl.data.reading.sheet import Column, Sheet, check_fields
 from stsrgl.data.reading.sources import damaged
 from stsrgl.errors import InputError
+from stsrgl.phrases import listed, quoted
 
 
 def read_workbook(data: bytes, log: Log) -> Sheet:

@@ -168,3 +168,18 @@ def test_a_wide_frame_and_its_coordinates_may_be_frames():
 def test_a_frame_that_is_no_table_of_readings_gets_a_sentence(frame, message):
     with pytest.raises(InputError, match=message):
         read(frame)
+
+
+@pytest.mark.parametrize(
+    ("content", "unit"),
+    [
+        (as_long(network()).rename(columns={"value": "PM2.5 (µg/m³)"}), "µg/m³"),
+        (as_long(network()).rename(columns={"value": "Value [ug m-3]"}), "ug m-3"),
+        (as_long(network()).assign(parameter="NO2 (ppb)"), "ppb"),
+        (as_long(network()).rename(columns={"value": "PM2.5 (corrected)"}), ""),
+        (COLUMNS.rename(columns=lambda name: f"{name} ({UNITS[name]})").reset_index(), "µg/m³"),
+        (network().add_suffix(" (°C)").reset_index(), "°C"),
+    ],
+)
+def test_a_unit_in_a_heading_is_the_unit(content, unit):
+    assert opened(content.to_csv(index=False)).dataset.unit == unit
