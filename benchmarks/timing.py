@@ -1,5 +1,6 @@
 """Timing that the benchmarks share."""
 
+import os
 import time
 from collections.abc import Callable
 
@@ -12,3 +13,10 @@ def best_seconds(job: Callable[[], object], repeats: int = 3) -> float:
         job()
         times.append(time.perf_counter() - started)
     return min(times)
+
+
+def cpu_seconds(job: Callable[[], object]) -> float:
+    """Of this process and of the commands that it runs."""
+    started = sum(os.times()[:4])
+    job()
+    return sum(os.times()[:4]) - started
