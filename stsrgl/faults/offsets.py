@@ -5,6 +5,8 @@ natural departures, which come and go gradually, recur, and change how rough the
 """
 
 from dataclasses import dataclass, replace
+from functools import cache
+from itertools import pairwise
 
 import numpy as np
 from scipy.ndimage import uniform_filter1d
@@ -48,15 +50,17 @@ class _Jumps:
 
     def __init__(self, values: Array, scale: Array | None = None) -> None:
         self.sizes = np.diff(values, prepend=values[0], append=values[-1])
-        self.noise = local_spread(self.sizes)
+        noise = local_spread(self.sizes)
         if scale is not None:  # the reference itself jumps where a neighbour falls silent
-            self.noise[1:-1] = np.hypot(self.noise[1:-1], np.diff(scale))
+            noise[1:-1] = np.hypot(noise[1:-1], np.diff(scale))
+        self._width = _TAIL * noise**2
+        self._rarity = 1 + self.sizes**2 / self._width
 
-    def gain(self, size: Array, at: Array | slice = slice(None)) -> Array:
+    def gain(self, size: Array | float, at: Array | slice = slice(None)) -> Array:
         """The log likelihood ratio of a jump of about `size`. One fault in twenty shows none."""
-        jumps, narrow = self.sizes[at], _TAIL * self.noise[at] ** 2
+        jumps, narrow = self.sizes[at], self._width[at]
         wide = narrow + _TAIL * (0.12 * size) ** 2
-        ratio = (1 + jumps**2 / narrow) / (1 + (jumps - size) ** 2 / wide)
+        ratio = self._rarity[at] / (1 + (jumps - size) ** 2 / wide)
         # In a smooth series even a small jump is rare, but it does not account for a large offset.
         shortfall = np.maximum(0.5 - jumps / size, 0) * size
         ratio = ratio**2 * np.sqrt(ratio * narrow / wide)
@@ -139,23 +143,23 @@ def _scan(errors: Array, scale: Array, jumps: _Jumps, memory: float) -> list[_Ca
     sizes = _SIZES[min(0.5, 2 * quantile(scale, 0.5)) <= _SIZES]
     largest = quantile(np.abs(errors), 1 - _SHORTEST / len(errors))
     sizes = np.append(sizes, [largest] * bool(largest > _SIZES[-1]))
-    sizes = np.array(
-        [[size] for size in (*sizes, *-sizes) if (errors / size > 0.7).sum() >= _SHORTEST]
-    )
-    if not len(sizes):
+    tried = [size for size in (*sizes, *-sizes) if (errors / size > 0.7).sum() >= _SHORTEST]
+    if not tried:
         return []
-    inside = _gain(errors, sizes, np.hypot(scale, 0.2 * sizes)) / memory
-    total = np.zeros((len(sizes), len(errors) + 1))
-    np.cumsum(inside, axis=1, out=total[:, 1:])
-    opening, closing = jumps.gain(sizes) - total, jumps.gain(-sizes) + total
-    opening[:, 0], closing[:, -1] = 0, total[:, -1]  # no jump is due at the table's ends
+    jump_gain = cache(jumps.gain)  # the jump that opens one size closes its opposite
+    opening, closing = np.empty((2, len(tried), len(errors) + 1))
+    for opens, closes, size in zip(opening, closing, tried, strict=True):
+        inside = _gain(errors, size, scale**2 + (0.2 * size) ** 2) / memory
+        total = np.append(0, inside.cumsum())
+        opens[:], closes[:] = jump_gain(size) - total, jump_gain(-size) + total
+        opens[0], closes[-1] = 0, total[-1]  # no jump is due at the table's ends
 
     def likeliest(start: int, end: int) -> tuple[float, int, int, int, int]:
         """The gain and the ends of the best stretch in a range of rows, and that range."""
         if end - start < _SHORTEST:
             return -np.inf, start, end, start, end
         opened = opening[:, start : end + 1 - _SHORTEST]
-        gains = closing[:, start + _SHORTEST : end + 1] + np.maximum.accumulate(opened, axis=1)
+        gains = closing[:, start + _SHORTEST : end + 1] + np.fmax.accumulate(opened, axis=1)
         size, last = divmod(int(gains.argmax()), gains.shape[1])
         first = start + int(opened[size, : last + 1].argmax())
         return float(gains[size, last]), first, start + last + _SHORTEST, start, end
@@ -167,7 +171,7 @@ def _scan(errors: Array, scale: Array, jumps: _Jumps, memory: float) -> list[_Ca
         if gain < _LEAST_GAIN:
             break
         size = quantile(errors[first:stop], 0.5) or _SIZES[0]
-        lead = memory * float(jumps.gain(np.array([size]), slice(first, first + 1))[0] - 1)
+        lead = memory * float(jumps.gain(size, slice(first, first + 1))[0] - 1)
         offset = _shape(errors[start:stop], scale[start:stop], stop - first, size, lead)
         if offset[-1]:
             found.append(_Candidate(stop - len(offset), stop, offset, gain))
@@ -175,9 +179,9 @@ def _scan(errors: Array, scale: Array, jumps: _Jumps, memory: float) -> list[_Ca
     return found
 
 
-def _gain(values: Array, shift: Array, scale: Array) -> Array:
+def _gain(values: Array, shift: Array | float, variance: Array) -> Array:
     """The log likelihood ratio of Student's t about `shift` to that about zero."""
-    width = _TAIL * scale**2
+    width = _TAIL * variance
     return (_TAIL + 1) / 2 * np.log((width + values**2) / (width + (values - shift) ** 2))
 
 
@@ -204,7 +208,7 @@ def _shape(errors: Array, scale: Array, length: int, size: float, lead: float) -
     ramps = np.maximum(1 - left / lengths, 0)
     weights = noise**-2 / (1 + ((errors - step) / (2 * np.hypot(noise, size))) ** 2)
     ramps *= (ramps @ (weights * errors) / (ramps**2 @ weights))[:, None]
-    gains = _gain(errors, np.vstack([step, ramps]), noise).sum(axis=1)
+    gains = _gain(errors, np.vstack([step, ramps]), noise**2).sum(axis=1)
     gains[0] += lead
     best = int(gains.argmax())
     return ramps[best - 1, -int(lengths[best - 1, 0]) :] if best else step[-length:]
@@ -229,7 +233,8 @@ def _odds(
     level = _level(errors / scale, others, length) * abs(candidate.offset.mean())
     level *= np.mean(1 / scale[rows])
     size = abs(np.average(errors[rows], weights=scale[rows] ** -2))
-    low, high = (quantile(readings[others], share) for share in (0.005, 0.995))
+    rest = readings[others]
+    low, high = quantile(rest, 0.005), quantile(rest, 0.995)
     unheard_of = np.mean((readings[rows] < low) | (readings[rows] > high))
     seasonal = 2.0 if candidate.stop == len(errors) else 5.0  # a new calibration lasts
     return float(
@@ -265,10 +270,8 @@ def _level(scores: Array, others: Array, length: int) -> float:
 
 def _unlikeness(readings: Array, first: int, stop: int) -> float:
     """How far the stretch's roughness is from that on either side, as a log ratio."""
-    changes, length = np.abs(np.diff(readings)), stop - first
-    before = changes[max(first - length, 0) : max(first - 1, 0)]
-    around = np.append(before, changes[stop : stop + length])
-    ratio = (changes[first : stop - 1].mean() + 0.005) / (
-        around.sum() / max(len(around), 1) + 0.005
-    )
+    ends = max(2 * first - stop, 0), first, stop, 2 * stop - first + 1
+    before, inside, after = (np.abs(np.diff(readings[a:b])) for a, b in pairwise(ends))
+    around = np.append(before, after)
+    ratio = (inside.mean() + 0.005) / (around.sum() / max(len(around), 1) + 0.005)
     return min(abs(float(np.log(ratio))), 2.0)

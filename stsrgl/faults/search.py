@@ -4,7 +4,7 @@ A fault makes its neighbours look wrong too. So of the new suspects that overlap
 most to blame is kept, and the others are judged again without it.
 """
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -43,7 +43,7 @@ def search(network: Network, linear: Array) -> Generator[float, None, list[list[
             found[sensor] = _suspects(
                 columns[sensor], reference, beside, linear[sensor], ~suspect[sensor]
             )
-        kept = [_to_blame(network, sensor, found, kept) for sensor in range(count)]
+        kept = list(_to_blame(network, found, kept))
         changed = np.zeros(count, bool)
         for sensor in np.flatnonzero(due).tolist():
             cells = np.zeros(columns.shape[1], bool)
@@ -100,28 +100,23 @@ def _is_offset(stretch: Stretch) -> bool:
 
 
 def _to_blame(
-    network: Network, sensor: int, found: list[list[Stretch]], kept: list[list[Stretch]]
-) -> list[Stretch]:
-    """A sensor's suspects, less the offsets that a neighbour's new suspect may have caused."""
-    rivals = (
-        [
-            each
-            for other in network.neighbours[sensor]
-            for each in found[other]
-            if each.kind != "spike" and not any(each.overlap(old) > 0.5 for old in kept[other])
-        ]
-        if any(map(_is_offset, found[sensor]))
-        else []
-    )
-    return [
-        each
-        for each in found[sensor]
-        if not _is_offset(each)
-        or not any(
-            each.overlap(rival) > 0.2 and (rival.kind == "stuck" or rival.blame > each.blame)
-            for rival in rivals
-        )
+    network: Network, found: list[list[Stretch]], kept: list[list[Stretch]]
+) -> Iterator[list[Stretch]]:
+    """Each sensor's suspects, less the offsets that a neighbour's new suspect may have caused."""
+    new = [
+        [s for s in now if s.kind != "spike" and not any(s.overlap(old) > 0.5 for old in before)]
+        for now, before in zip(found, kept, strict=True)
     ]
+    for suspects, neighbours in zip(found, network.neighbours, strict=True):
+        rivals = [each for other in neighbours for each in new[other]]
+        yield [each for each in suspects if not (_is_offset(each) and _is_outdone(each, rivals))]
+
+
+def _is_outdone(stretch: Stretch, rivals: list[Stretch]) -> bool:
+    return any(
+        (rival.kind == "stuck" or rival.blame > stretch.blame) and stretch.overlap(rival) > 0.2
+        for rival in rivals
+    )
 
 
 def _is_shared(network: Network, sensor: int, stretch: Stretch, kept: list[list[Stretch]]) -> bool:
