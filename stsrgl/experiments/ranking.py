@@ -50,7 +50,7 @@ def stream_ranking(fit: Fit) -> Iterator[float | pd.DataFrame]:
     hidden = np.arange(steps) // int(np.sqrt(steps)) % _HIDDEN_BLOCKS == _HIDDEN_BLOCKS // 2
     known = table.copy()
     known.iloc[hidden] = np.nan
-    for model in stream(known, settings=without_correction(fit.settings)):
+    for model in stream(known, settings=without_correction(fit.settings), live=False):
         yield _REFIT_SHARE * (model.snapshot.progress or 0.0)
 
     kinds = model.quantities["kind"].reindex(table.columns)

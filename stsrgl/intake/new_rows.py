@@ -14,11 +14,14 @@ from stsrgl.intake.frames import checked_table
 from stsrgl.intake.layout import Layout
 from stsrgl.intake.timeline import following_labels, ticks_of
 from stsrgl.phrases import counted, listed
-from stsrgl.tables import MAX_CELLS
+from stsrgl.tables import MAX_CELLS, check_size
 
 # Steps of history, and of silence after it, beyond which a model remembers nothing of use.
 # It bounds the cost of a night's rows, however long the fitted table is.
 _MEMORY = 2000
+# A forecast starts from the last few steps. Its solve is accurate on average over all the rows, so
+# a longer run-up would make it both slower and worse.
+_RUN_UP = 200
 _FEWEST_FITTED, _FEWEST_NEW = 20, 3  # readings, to judge a sensor's unit by
 # In widths of a sensor's fitted range: a record-breaking spell, and more than any weather does.
 _UNUSUAL, _IMPLAUSIBLE = 0.25, 3.0
@@ -40,6 +43,17 @@ def lay_out_for(learned: Layout, data: Any) -> Layout:
     own = own.with_sensors(fitted.columns.append(new) if len(new) else fitted.columns)
     own = replace(own, doubts=check_units(fitted, own.grid[fitted.columns]))
     return _after_history(own, fitted).carrying(data, fitted)
+
+
+def lay_out_ahead(fitted: pd.DataFrame, steps: int) -> Layout:
+    """Empty rows after the fitted ones, behind a run-up to each sensor's last reading."""
+    check_size(len(fitted) + steps, fitted.shape[1])
+    future = pd.DataFrame(np.nan, following_labels(fitted.index, steps), fitted.columns)
+    # Under other labels, only its row number places a step on a trend.
+    if _on_one_clock(fitted.index, future.index) and fitted.index.dtype.kind != "m":
+        longest_silence = fitted.notna().to_numpy()[::-1].argmax(axis=0).max()
+        fitted = fitted.iloc[-_RUN_UP - longest_silence :]
+    return Layout(future, pd.concat([fitted, future]), len(fitted) + np.arange(steps))
 
 
 def _named(table: pd.DataFrame, sensors: pd.Index) -> pd.DataFrame:
@@ -91,8 +105,10 @@ def check_units(fitted: pd.DataFrame, new: pd.DataFrame) -> tuple[str, ...]:
     judged = (fitted.count() >= _FEWEST_FITTED) & (new.count() >= _FEWEST_NEW) & (high > low)
     beyond = np.maximum(low - middle, middle - high) / (high - low)
     # In a larger unit the readings huddle near zero, which the range may well include.
-    largest = new.abs().max()
-    shrunk = (new.std() > 0) & (10 * largest < fitted.abs().where(fitted != 0).quantile(0.1))
+    tenfold = 10 * new.abs().max()
+    shrunk = (new.std() > 0) & (tenfold < np.maximum(-low, high))
+    if shrunk.any():  # a quantile of a long table is slow
+        shrunk &= tenfold < fitted.abs().where(fitted != 0).quantile(0.1)
     odd = judged & (shrunk | (beyond > _UNUSUAL))
     if not odd.any():
         return ()

@@ -8,21 +8,18 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
 from stsrgl.companions.aligning import aligned, continued
 from stsrgl.data.dataset import Dataset
 from stsrgl.faults.accepting import accept
 from stsrgl.intake.layout import Layout
-from stsrgl.intake.new_rows import lay_out_for
-from stsrgl.intake.timeline import following_labels
+from stsrgl.intake.new_rows import lay_out_ahead, lay_out_for
 from stsrgl.phrases import counted
 from stsrgl.result.fills import FitFills
 from stsrgl.result.graphs import FitGraphs
 from stsrgl.result.notes import notes_on
 from stsrgl.settings import Setting
-from stsrgl.tables import check_size
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -92,11 +89,7 @@ class Fit(FitFills, FitGraphs):
             (steps, n) `values`, `lower` and `upper`, with a column per sensor.
         """
         _STEPS.check(steps)
-        grid = self.layout.grid
-        check_size(len(grid) + steps, len(self._sensors))
-        future = pd.DataFrame(np.nan, following_labels(grid.index, int(steps)), grid.columns)
-        rows = len(grid) + np.arange(len(future))
-        ahead = self._applied(Layout(future, pd.concat([grid, future]), rows))
+        ahead = self._applied(lay_out_ahead(self.layout.grid, int(steps)))
         return Forecast(ahead.filled, *ahead.interval(level))
 
     def apply(self, data: Any, faults: pd.DataFrame | None = None, companions: Any = None) -> Fit:

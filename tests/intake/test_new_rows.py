@@ -30,6 +30,29 @@ def test_one_empty_row_after_the_fitted_ones_is_the_forecast(model, hourly):
     assert_frame_equal(filled, model.forecast().values, check_freq=False)
 
 
+def test_a_forecast_is_the_same_however_long_the_table_before_it(model, hourly):
+    index = pd.date_range(hourly.index[0], periods=20 * len(hourly), freq="h")
+    long = pd.concat([hourly] * 20).set_axis(index)
+    whole, end = (model.apply(rows).forecast(5) for rows in (long, long[-400:]))
+    for part in ("values", "lower", "upper"):
+        assert_frame_equal(getattr(whole, part), getattr(end, part))
+
+
+def test_a_forecast_starts_from_the_last_reading_of_a_meter_that_fell_silent():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"meter": rng.uniform(1, 2, 900).cumsum(), "other": rng.normal(size=900)})
+    table.loc[500:, "meter"] = np.nan
+    ahead = stsrgl.fit(table).forecast().values["meter"].iloc[0]
+    assert ahead == pytest.approx(table["meter"].max() + 1.5 * 401, rel=0.05)
+
+
+@pytest.mark.parametrize("index", [lambda n: [f"r{k}" for k in range(n)], pd.RangeIndex])
+def test_a_forecast_carries_a_trend_on_under_any_labels(index):
+    line = np.arange(600)[:, None] / 10 + np.random.default_rng(0).normal(size=(600, 2))
+    ahead = stsrgl.fit(pd.DataFrame(line, index(600)), trend=True).forecast(20).values
+    np.testing.assert_allclose(ahead.iloc[-1], 61.9, atol=1.5)
+
+
 @pytest.mark.parametrize(
     "days", [["2023-06-02", "2023-06-05"], ["2023-06-01", "2023-06-02", "2023-06-05"]]
 )
