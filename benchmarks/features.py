@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import subprocess
 import sys
 import tempfile
@@ -50,17 +51,16 @@ def with_one_fit(file: Path, checked: Results) -> dict[str, Feature]:
         "diagnose": stsrgl.diagnose,
         "summarize": lambda fit: stsrgl.summarize(fit, _limit(fit)),
         **{f"write {''.join(each)}": partial(_write, checked, *each) for each in outputs},
-        "stsrgl --help": partial(_command, "--help"),
-        "stsrgl fill --help": partial(_command, "fill", "--help"),
-        "stsrgl fill --faults": partial(_command, "fill", file, "--faults", "faults.csv"),
-        "stsrgl fill --model": partial(_command, "fill", file, "--model", _RUN, "-o", "out.csv"),
+        "stsrgl --help": partial(_command, ["--help"]),
+        "stsrgl fill --help": partial(_command, ["fill", "--help"]),
+        "stsrgl fill --faults": _fill(file, "--faults faults.csv"),
+        "stsrgl fill --model": _fill(file, f"--model {_RUN} -o out.csv"),
     }
 
 
 def with_refits(file: Path) -> dict[str, Feature]:
     dataset = stsrgl.read(file).dataset
     table, methods = dataset.values, ["em", "interpolation", "softimpute"]
-    alone = partial(_command, "fill", file, "--alone", "--workers", "1", "-o", "out.csv")
     helped = {"fit with companions": lambda _: stsrgl.fit(table, companions=dataset.companions)}
     return {
         "check_trust": lambda _: stsrgl.check_trust(table),
@@ -69,8 +69,8 @@ def with_refits(file: Path) -> dict[str, Feature]:
         "rank_sensors": stsrgl.rank_sensors,
         **(helped if dataset.companions else {}),
         "compare 3 methods": lambda _: Experiment(Scenario(table, Damage(0.9, 0)), methods).run(),
-        "stsrgl fill": alone,
-        "stsrgl fill --all": partial(alone, "--all", "all"),
+        "stsrgl fill": _fill(file, "-o out.csv"),
+        "stsrgl fill --all": _fill(file, "--all all"),
     }
 
 
@@ -94,14 +94,26 @@ def _write(checked: Results, name: str, suffix: str, fit: stsrgl.Fit) -> None:
     OUTPUTS[name].write(replace(checked, run=SavedRun.of(fit)), suffix, io.BytesIO())
 
 
-def _command(*words_and_fit: object) -> None:
-    words = map(str, words_and_fit[:-1])
-    subprocess.run([sys.executable, "-m", "stsrgl", *words], check=True, capture_output=True)
+def _fill(file: Path, flags: str) -> Feature:
+    return partial(_command, ["fill", str(file), "--alone", "--workers", "1", *flags.split()])
+
+
+def _command(words: list[str], _: object = None) -> None:
+    compiled = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}  # as an installed package is
+    command = [sys.executable, "-m", "stsrgl", *words]
+    subprocess.run(command, check=True, capture_output=True, env=compiled)
+
+
+def _warm_up() -> None:
+    """So that no feature pays for importing a library, or for compiling the package."""
+    fit = stsrgl.fit(stsrgl.sample().values.iloc[:60, :5])
+    stsrgl.graphs_over_time(fit)
+    _write(_checked(fit), "report", ".html", fit)
+    _command(["fill", "--help"])
 
 
 def time_features(file: Path, quick: bool, only: list[str]) -> None:
     table = stsrgl.read(file).values
-    stsrgl.fit(table.iloc[:100, :5]).plot().to_json()  # so that no feature pays for the imports
     unit = cpu_seconds(lambda: stsrgl.save(stsrgl.fit(table), _RUN))
     header(f"{file.name}, {table.shape[1]} × {len(table):,}", "CPU seconds", "Fits")
     row("fit", f"{unit:.2f}", "1")
@@ -119,6 +131,7 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true", help="skip the features that fit again")
     parser.add_argument("--only", nargs="+", default=[], help="parts of the features' names")
     arguments = parser.parse_args()
+    _warm_up()
     for file in [each.resolve() for each in arguments.files]:
         with tempfile.TemporaryDirectory() as folder, chdir(folder), stsrgl.workers(1):
             time_features(file, arguments.quick, arguments.only)
