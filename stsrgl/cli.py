@@ -2,17 +2,20 @@
 
 import argparse
 import codecs
+import gc
 import io
 import os
 import sys
 import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from importlib import import_module
-from importlib.metadata import version
+from types import ModuleType
 
 from stsrgl.errors import InputError
 from stsrgl.files import unwinding_on_signals
+from stsrgl.release import __version__
 
 COMMANDS = {
     "app": "Start the dashboard in a browser.",
@@ -61,15 +64,26 @@ def _parse(words: Sequence[str]) -> argparse.Namespace:
         "lead.",
         epilog="Each command has its own --help.",
     )
-    parser.add_argument("--version", action="version", version=f"stsrgl {version('stsrgl')}")
+    parser.add_argument("--version", action="version", version=f"stsrgl {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         if name in words[:1]:  # the others' imports would only cost time
-            module = import_module(f"stsrgl.commands.{name}")
+            module = _command(name)
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     return parser.parse_args(words or ["--help"])
+
+
+@cache
+def _command(name: str) -> ModuleType:
+    """Imports make no garbage, and searching their objects for it takes a quarter of a start."""
+    gc.disable()
+    try:
+        return import_module(f"stsrgl.commands.{name}")
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _spell_out_what_the_output_lacks() -> None:

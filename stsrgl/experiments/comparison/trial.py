@@ -136,7 +136,7 @@ class Trial:
             return {**found, "seconds": seconds}
 
         path: list[dict[str, float]] = []
-        for fit, seconds in _timed_fits(settings, draw):
+        for fit, seconds in _timed_fits(settings, draw, trace):
             due = trace and (not path or seconds > _TRACE_SPACING * path[-1]["seconds"])
             if due and _estimate(fit, self.task.output) is not None:
                 path.append(scores(fit, seconds))
@@ -173,13 +173,13 @@ def _estimate(fit: Fit, output: Estimand) -> Array | None:
     return blocks[output]
 
 
-def _timed_fits(settings: Settings, draw: Draw) -> Iterator[tuple[Fit, float]]:
+def _timed_fits(settings: Settings, draw: Draw, live: bool) -> Iterator[tuple[Fit, float]]:
     """Each iteration's fit, with the CPU seconds that the method has used so far."""
     graph = draw.graph if find_method(settings.method).takes_graph else None
     _warm_up(settings.method)
     clock = time.process_time if settings.method in _IN_OWN_THREAD else time.thread_time
     seconds, resumed = 0.0, clock()
-    for fit in stream(draw.damaged.table, settings=settings, graph=graph):
+    for fit in stream(draw.damaged.table, settings=settings, graph=graph, live=live):
         seconds += clock() - resumed
         yield fit, seconds
         resumed = clock()
