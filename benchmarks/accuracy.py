@@ -17,7 +17,6 @@ import stsrgl
 from benchmarks.cases import Case, reference_cases
 from benchmarks.printing import header, row
 from benchmarks.slow_peers import SLOW_PEERS
-from stsrgl import angles
 from stsrgl.data.damage import Damage, damage
 from stsrgl.data.dataset import Dataset
 from stsrgl.data.synthetic import FAMILIES, Synthetic, generate
@@ -96,7 +95,8 @@ def fills(cases: Iterable[Case], names: list[str], quoted: bool) -> None:
         errors.append(helix.get(case.kind, np.nan) if quoted else np.nan)
         ours = case.error(fit.filled), case.error(fit.uncorrected)
         ratio = ours[0] / np.nanmin([*errors, np.inf])
-        inside = angles.inside(*(each.to_numpy() for each in (damaged.truth, lower, upper)))
+        above, below = damaged.truth >= lower, damaged.truth <= upper
+        inside = np.where(lower > upper, above | below, above & below)  # an angle's may pass north
         row(
             case.name,
             case.kind,

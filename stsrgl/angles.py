@@ -49,9 +49,3 @@ def centred(values: Array, turns: Array) -> Array:
     at, means = ~np.isnan(turns), np.zeros(len(turns))
     means[at] = direction(np.nansum(as_points(values[:, at], turns[at]), axis=0), turns[at])
     return nearest(values, means, turns)
-
-
-def inside(values: Array, lower: Array, upper: Array) -> Array:
-    """Whether intervals hold values. One whose `lower` is above its `upper` passes north."""
-    above, below = values >= lower, values <= upper
-    return np.where(lower > upper, above | below, above & below)

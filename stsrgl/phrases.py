@@ -4,11 +4,22 @@ import math
 from collections.abc import Iterable
 
 import numpy as np
+import pandas as pd
 
 
 def counted(number: int | np.integer, noun: str) -> str:
     """The number with its noun, which is plural unless there is one."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def table_size(steps: int, sensors: int) -> str:
+    return f"{counted(steps, 'step')} × {counted(sensors, 'sensor')}"
+
+
+def extent(table: pd.DataFrame) -> str:
+    """The table's size and period."""
+    first, last = table.index[[0, -1]].to_flat_index().astype(str)
+    return f"{table_size(*table.shape)}, from {first} to {last}"
 
 
 def quoted(text: object) -> str:

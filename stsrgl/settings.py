@@ -91,6 +91,11 @@ def setting(
     return field(default=default, metadata=described)
 
 
+def flag_of(name: str) -> str:
+    """A setting as the command spells it."""
+    return "--" + name.replace("_", "-")
+
+
 def log_scale(low: float, high: float, span: tuple[float, float] | None = None) -> dict[str, Any]:
     """The `limits` of a setting that matters by its order of magnitude."""
     return {"low": low, "high": high, "span": span, "log": True}

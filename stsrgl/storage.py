@@ -5,7 +5,6 @@ import json
 import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any
@@ -30,6 +29,7 @@ from stsrgl.methods.registry import find_method
 from stsrgl.migration import from_version_1
 from stsrgl.problem import Array, Scaling, Snapshot
 from stsrgl.quantity import Quantity, note, noted
+from stsrgl.release import __version__
 from stsrgl.result import Fit
 from stsrgl.settings import Settings
 from stsrgl.tables import as_table
@@ -131,7 +131,7 @@ def write_run(run: SavedRun, file: IO[bytes]) -> None:
     manifest = {
         "format": FORMAT,
         "version": VERSION,
-        "written_by": f"stsrgl {version('stsrgl')}",
+        "written_by": f"stsrgl {__version__}",
         "about": {key: getattr(dataset, key) for key in _ABOUT},
         "settings": fit.settings.to_dict(),
         "requested": fit.requested.to_dict(),

@@ -15,7 +15,7 @@ from stsrgl.carried import carry, labels_of
 from stsrgl.commands import fill_flags as flags
 from stsrgl.commands.console import Console
 from stsrgl.commands.fill_flags import add_arguments
-from stsrgl.data.reading import Ambiguous, Reading, ReadOptions, read
+from stsrgl.data.reading import Ambiguous, Reading, read
 from stsrgl.errors import InputError
 from stsrgl.experiments.bootstrap import check_testable, edge_stability
 from stsrgl.experiments.diagnostics import diagnose
@@ -28,14 +28,15 @@ from stsrgl.export.formats import write_table
 from stsrgl.export.outputs import OUTPUTS, Check
 from stsrgl.export.results import ExportOptions, Origin, Results
 from stsrgl.export.snippet import reading_code
-from stsrgl.export.tables import extent, fill_counts
+from stsrgl.export.tables import fill_counts
 from stsrgl.faults.accepting import accept, labelled
 from stsrgl.faults.finding import stream_faults
 from stsrgl.intake.layout import Layout
 from stsrgl.methods.registry import find_method
 from stsrgl.parallel import workers
+from stsrgl.phrases import extent
 from stsrgl.sensor_kinds import in_words
-from stsrgl.settings import Settings
+from stsrgl.settings import Settings, flag_of
 from stsrgl.storage import SavedRun, load_run
 
 __all__ = ["add_arguments", "run"]
@@ -154,10 +155,9 @@ def _read(arguments: argparse.Namespace, model: SavedRun | None, console: Consol
             reading = _read_for(model, arguments)
     except Ambiguous as question:
         raise InputError(question.command_message) from question
-    declared = ReadOptions.declarations()
     console.say(f"Read {extent(reading.values)}.")
     for decision in reading.decisions:
-        override = f" [{declared[decision.option].flag}]" if decision.option else ""
+        override = f" [{flag_of(decision.option)}]" if decision.option else ""
         console.say(f"  {decision}{override}")
     if arguments.alone:
         return replace(reading, dataset=replace(reading.dataset, companions=None))

@@ -18,7 +18,7 @@ from stsrgl.methods.registry import DEFAULT_METHOD, METHODS
 from stsrgl.phrases import listed, quoted
 from stsrgl.problem import Method
 from stsrgl.quantity import CHOICES
-from stsrgl.settings import Setting, Settings
+from stsrgl.settings import Setting, Settings, flag_of
 
 REFITS = Setting("bootstrap", 0, "Refits", "Refits that test each edge.", int, 0, 1000)
 _OUTPUT_FLAGS = {"filled": ("-o", "--output"), "run": ("--save",)}
@@ -89,7 +89,7 @@ def export_options(arguments: argparse.Namespace, inherited: Mapping[str, Any]) 
 
 
 def as_flags(options: Mapping[str, Any]) -> str:
-    return ", ".join(f"{_flag(name)} {as_typed(value)}" for name, value in options.items())
+    return ", ".join(f"{flag_of(name)} {as_typed(value)}" for name, value in options.items())
 
 
 def requested_settings(arguments: argparse.Namespace) -> Settings:
@@ -97,8 +97,8 @@ def requested_settings(arguments: argparse.Namespace) -> Settings:
     declared = defaults.declarations()
     if unknown := [name for name in typed if name not in declared]:
         raise InputError(
-            f'Method "{defaults.method}" has no {_flag(unknown[0])}. '
-            f"It has: {', '.join(map(_flag, declared))}."
+            f'Method "{defaults.method}" has no {flag_of(unknown[0])}. '
+            f"It has: {', '.join(map(flag_of, declared))}."
         )
     return defaults.replace(**_parsed(typed, declared))
 
@@ -179,7 +179,7 @@ def _add_model(group: Any) -> None:
     _add_declared(group, "setting", shown)
     others = {name for each in METHODS.values() for name in each.defaults.declarations()}
     for name in sorted(others - shown.keys()):
-        group.add_argument(_flag(name), dest=f"setting.{name}", help=argparse.SUPPRESS)
+        group.add_argument(flag_of(name), dest=f"setting.{name}", help=argparse.SUPPRESS)
 
 
 def _add_declared(group: Any, prefix: str, declarations: Mapping[str, Setting]) -> None:
@@ -193,13 +193,13 @@ def _add_declared(group: Any, prefix: str, declarations: Mapping[str, Setting]) 
             meaning += f" Default: {str(declared.default).lower()}."
         elif prefix == "setting":
             meaning += " Default: chosen from the data."
-        group.add_argument(_flag(name), dest=f"{prefix}.{name}", help=_plain(meaning), **shape)
+        group.add_argument(flag_of(name), dest=f"{prefix}.{name}", help=_plain(meaning), **shape)
 
 
 def _add_reader_option(group: Any, name: str, option: Any) -> None:
     several = option.kind is tuple
     group.add_argument(
-        option.flag,
+        flag_of(name),
         dest=f"read.{name}",
         action="append" if several else "store",
         type=int if option.kind is int else str,
@@ -216,17 +216,13 @@ def parse_flag(declared: Setting, text: str) -> Any:
     try:
         return declared.parse(text)
     except InputError:
-        flag = _flag(declared.name)
+        flag = flag_of(declared.name)
         raise InputError(f"{flag} must be {declared.accepted}, not {text!r}.") from None
 
 
 def _metavar(declared: Setting) -> str:
     kinds = {bool: "true|false", int: "N", float: "X"}
     return "|".join(declared.choices) or kinds.get(declared.kind, "TEXT")
-
-
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
 
 
 def _plain(text: str) -> str:

@@ -12,7 +12,7 @@ _DAY = pd.Timedelta(days=1)
 
 
 @dataclass(frozen=True, eq=False)
-class Spans:
+class Periods:
     """Rows grouped into consecutive spans of time, such as months."""
 
     kind: str
@@ -24,11 +24,11 @@ class Spans:
         return np.add.reduceat(values, self.starts, axis=0, dtype=np.result_type(values, float))
 
 
-def periods_and_days(index: pd.Index) -> tuple[list[Spans], Spans]:
+def periods_and_days(index: pd.Index) -> tuple[list[Periods], Periods]:
     """The periods to report, and the days to count: single steps where there are no days."""
-    whole = Spans("all", np.array(["all"]), np.zeros(1, int), np.zeros(1, bool))
+    whole = Periods("all", np.array(["all"]), np.zeros(1, int), np.zeros(1, bool))
     rows = np.arange(len(index))
-    steps = Spans("steps", rows, rows, np.zeros(len(rows), bool))
+    steps = Periods("steps", rows, rows, np.zeros(len(rows), bool))
     if not isinstance(index, pd.DatetimeIndex | pd.PeriodIndex) or index.nunique() < 2:
         return [whole], steps
     clock = _wall_clock(index)
@@ -37,11 +37,11 @@ def periods_and_days(index: pd.Index) -> tuple[list[Spans], Spans]:
     has_step = isinstance(index, pd.DatetimeIndex) and index.freq is not None
     before = clock[0] - (index.freq if has_step else step)
 
-    def spans(kind: str, code: str) -> Spans:
+    def spans(kind: str, code: str) -> Periods:
         period = clock.to_period(code)
         starts = np.unique(period.asi8, return_index=True)[1]
         outside = [moment.to_period(code) for moment in (before, after)]
-        return Spans(
+        return Periods(
             kind, period[starts].astype(str).to_numpy(), starts, period[starts].isin(outside)
         )
 

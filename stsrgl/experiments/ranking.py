@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from stsrgl import angles
 from stsrgl.api import stream
 from stsrgl.errors import InputError
 from stsrgl.experiments.linear import without_correction
@@ -53,8 +54,8 @@ def stream_ranking(fit: Fit) -> Iterator[float | pd.DataFrame]:
     for model in stream(known, settings=without_correction(fit.settings), live=False):
         yield _REFIT_SHARE * (model.snapshot.progress or 0.0)
 
-    kinds = model.quantities["kind"].reindex(table.columns)
-    angles, meters = ((kinds == kind).to_numpy() for kind in ("angle", "meter"))
+    quantities = model.quantities.reindex(table.columns)
+    turns, meters = angles.turns_of(quantities), (quantities["kind"] == "meter").to_numpy()
     truth, known = _as_scored(table, meters).iloc[hidden], _as_scored(known, meters)
     enough = np.minimum(known.count(), truth.count()).to_numpy() >= _FEWEST_READINGS
     groups = _unlike_groups(table, np.flatnonzero(enough & model.scaling.modelled))
@@ -68,7 +69,8 @@ def stream_ranking(fit: Fit) -> Iterator[float | pd.DataFrame]:
         yield _REFIT_SHARE + (1 - _REFIT_SHARE) * done / len(groups)
 
     error, baseline = (
-        _distances(truth, guess, angles).mean() for guess in (rebuilt, known.median().to_numpy())
+        (truth - angles.nearest(guess, truth.to_numpy(), turns)).abs().mean()
+        for guess in (rebuilt, known.median().to_numpy())
     )
     ranking = pd.DataFrame(
         {
@@ -85,13 +87,6 @@ def stream_ranking(fit: Fit) -> Iterator[float | pd.DataFrame]:
 def _as_scored(table: pd.DataFrame, meters: Array) -> pd.DataFrame:
     """Nothing can tell a removed meter's level, so it is judged by its increments."""
     return table.mask(np.broadcast_to(meters, table.shape), table.diff())
-
-
-def _distances(truth: pd.DataFrame, guess: Array, angles: Array) -> pd.DataFrame:
-    """Angles differ by the shorter way round."""
-    apart = (truth - guess).abs()
-    turn = np.where(truth.abs().max() > 2 * np.pi, 360.0, 2 * np.pi)
-    return apart.mask(np.broadcast_to(angles, apart.shape), np.minimum(apart % turn, -apart % turn))
 
 
 def _unlike_groups(table: pd.DataFrame, columns: Array) -> list[list[int]]:

@@ -10,7 +10,7 @@ import pandas as pd
 from stsrgl import angles
 from stsrgl.data.gaps import too_long
 from stsrgl.experiments.limits import Limit, limits_for
-from stsrgl.experiments.periods import Spans, periods_and_days
+from stsrgl.experiments.periods import Periods, periods_and_days
 from stsrgl.phrases import to_width
 from stsrgl.problem import Array
 from stsrgl.result import Fit
@@ -151,12 +151,12 @@ def rounded_means(summary: pd.DataFrame) -> pd.DataFrame:
     return summary
 
 
-def _sums(periods: list[Spans], values: Array) -> Array:
+def _sums(periods: list[Periods], values: Array) -> Array:
     return np.concatenate([period.total(values) for period in periods])
 
 
 def _means_and_totals(
-    drawn: Array, known: Array, used: Array, periods: list[Spans], quantities: _Quantities
+    drawn: Array, known: Array, used: Array, periods: list[Periods], quantities: _Quantities
 ) -> tuple[Array, Array]:
     """(periods, n) of one complete table's `known` cells, of which each period has `used`."""
     totals = np.where(used > 0, _sums(periods, np.where(known, drawn, 0.0)), np.nan)

@@ -1,6 +1,5 @@
 """One HTML page with the checks, charts and tables of a run, and nothing to fetch."""
 
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,7 @@ from stsrgl.export.fault_file import faults_verdict
 from stsrgl.export.naming import named, named_checks, named_columns
 from stsrgl.export.results import Results
 from stsrgl.export.snippet import snippet
-from stsrgl.export.tables import extent, fill_counts, fillable, filled_table
+from stsrgl.export.tables import fill_counts, fillable, filled_table
 from stsrgl.fault_rows import spans_of
 from stsrgl.faults.finding import expected_readings
 from stsrgl.figures import checks, theme
@@ -24,7 +23,8 @@ from stsrgl.figures.faults import fault_figure, worst_first
 from stsrgl.figures.filled import Filled, most_filled
 from stsrgl.figures.gaps import gap_map_figure
 from stsrgl.figures.overview import graph_figures
-from stsrgl.phrases import in_full
+from stsrgl.phrases import extent, in_full
+from stsrgl.release import __version__
 from stsrgl.result import Fit
 from stsrgl.sensor_kinds import grouped
 from stsrgl.variable_graphs import variables_in
@@ -70,7 +70,7 @@ def report(results: Results) -> str:
         most_rows=MOST_ROWS,
         config=theme.CONFIG,
         plotly_js=get_plotlyjs(),
-        version=version("stsrgl"),
+        version=__version__,
     )
 
 

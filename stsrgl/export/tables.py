@@ -1,4 +1,4 @@
-"""The filled table and its companions, shaped as they are written."""
+"""The filled table and its marks, shaped as they are written."""
 
 from collections.abc import Hashable
 
@@ -37,13 +37,6 @@ def fault_columns(fit: Fit) -> dict[str, Array]:
     if fit.faults.empty:
         return {}
     return {"fault": fit.replaced.notna().to_numpy(), "reading": fit.replaced.to_numpy()}
-
-
-def extent(table: pd.DataFrame) -> str:
-    """The table's size and period, as a phrase."""
-    first, last = table.index[[0, -1]].to_flat_index().astype(str)
-    steps, sensors = counted(len(table), "step"), counted(table.shape[1], "sensor")
-    return f"{steps} × {sensors}, from {first} to {last}"
 
 
 def fill_counts(fit: Fit, max_gap: int | None) -> str:

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from stsrgl import angles
 from stsrgl.faults.stretch import FEWEST_READINGS
 from stsrgl.methods.em.quantities.inference import inferred_quantities
 from stsrgl.methods.em.quantities.meters import accumulated, direction_of, increments
@@ -41,10 +42,9 @@ class Sensor:
 
     def difference(self, readings: Array, expected: Array) -> Array:
         """For an angle, the shorter way round."""
-        if self.quantity.kind != "angle":
-            return readings - expected
-        turn = self.quantity.upper - self.quantity.lower
-        return (readings - expected + turn / 2) % turn - turn / 2
+        quantity = self.quantity
+        turn = quantity.upper - quantity.lower if quantity.kind == "angle" else np.nan
+        return readings - angles.nearest(expected, readings, np.array(turn))
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ from html import escape
 import pandas as pd
 
 from stsrgl.carried import labels_of
-from stsrgl.phrases import counted
+from stsrgl.phrases import counted, extent
 from stsrgl.result import Fit
 
 _STRONGEST = 3
@@ -29,11 +29,9 @@ def fit_card(fit: Fit) -> str:
 
 def _facts(fit: Fit) -> list[tuple[str, str]]:
     table, outputs = fit.on_grid.table, fit.method.outputs
-    first, last = table.index[[0, -1]].to_flat_index().astype(str)
-    size = f"{counted(len(table), 'step')} × {counted(table.shape[1], 'sensor')}"
     gaps = int(table.isna().to_numpy().sum())
     facts = [
-        ("Table", f"{size}, from {first} to {last}"),
+        ("Table", extent(table)),
         ("Gaps", f"{counted(gaps, 'cell')} ({gaps / table.size:.1%})"),
     ]
     labels = dict(zip(table.columns, labels_of(table), strict=True))

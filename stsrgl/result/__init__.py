@@ -15,7 +15,7 @@ from stsrgl.data.dataset import Dataset
 from stsrgl.faults.accepting import accept
 from stsrgl.intake.layout import Layout
 from stsrgl.intake.new_rows import lay_out_ahead, lay_out_for
-from stsrgl.phrases import counted
+from stsrgl.phrases import table_size
 from stsrgl.result.fills import FitFills
 from stsrgl.result.graphs import FitGraphs
 from stsrgl.result.notes import notes_on
@@ -47,9 +47,7 @@ class Fit(FitFills, FitGraphs):
     """
 
     def __repr__(self) -> str:
-        steps, sensors = self.on_grid.table.shape
-        size = f"{counted(steps, 'step')} × {counted(sensors, 'sensor')}"
-        return f"<Fit of {size} by {self.method.name!r}>"
+        return f"<Fit of {table_size(*self.on_grid.table.shape)} by {self.method.name!r}>"
 
     def _repr_html_(self) -> str:
         from stsrgl.figures.fit_card import fit_card

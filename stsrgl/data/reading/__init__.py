@@ -1,7 +1,7 @@
 """The one reader behind the Data page, the command and the library.
 
 A file goes from bytes (`sources`) to a sheet of cells (`formats`), to blocks of timed readings
-(`time_columns`, `wide`, `long`, `codes`), and with its companions onto one grid (`joining`).
+(`time_columns`, `wide`, `long`, `codes`), and with the other files onto one grid (`joining`).
 """
 
 from collections import Counter
@@ -135,7 +135,7 @@ def _unpacked(files: list[Upload], unpacker: Unpacker) -> list[Upload]:
 
 
 def _read_parts(files: list[Upload], options: ReadOptions) -> list[_FileContents]:
-    """A file that leaves its date order or decimal mark open follows its companions."""
+    """A file that leaves its date order or decimal mark open follows the others."""
     parts, doubts = {}, {}
     for file in files:
         try:

@@ -221,10 +221,14 @@ class Numerals:
 
 def lenient_numbers(column: Column) -> np.ndarray:
     """Numbers too small to have thousands, such as hours or degrees, and NaN for other cells."""
-    rows = np.arange(len(column.cells))
+    has_comma = column.plain is None and "," in "".join(column.sample)
+    return lone_numbers(column, np.arange(len(column.cells)), "comma" if has_comma else "point")
+
+
+def lone_numbers(column: Column, rows: np.ndarray, decimal: str | None = None) -> np.ndarray:
+    """A column's numbers, whatever the rest of its sheet says, and NaN for other cells."""
     if column.kind in ("date", "clock"):
         return np.full(len(rows), np.nan)
-    decimal = "comma" if column.plain is None and "," in "".join(column.sample) else "point"
     quiet = Log(ReadOptions(missing=(ANY_TEXT,), decimal=decimal))
     return Numerals(Sheet([column], rows), quiet).read([column])[:, 0]
 

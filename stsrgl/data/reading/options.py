@@ -15,10 +15,6 @@ NONE, ALL = "none", "all"
 class Option(Setting):
     """A setting that may also be free text (kind str) or a list of texts (kind tuple)."""
 
-    @property
-    def flag(self) -> str:
-        return "--" + self.name.replace("_", "-")
-
     def check(self, value: object) -> Any:
         if self.kind is int and isinstance(value, str) and value.isdecimal():
             value = int(value)  # The answers to a question are all text.

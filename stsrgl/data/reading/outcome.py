@@ -8,6 +8,7 @@ import pandas as pd
 from stsrgl.data.dataset import Dataset
 from stsrgl.data.reading.options import ReadOptions
 from stsrgl.errors import InputError
+from stsrgl.settings import flag_of
 
 
 @dataclass(frozen=True)
@@ -60,9 +61,8 @@ class Ambiguous(InputError):
     @property
     def command_message(self) -> str:
         """The message with the command's flag in place of the keyword argument."""
-        flag = ReadOptions.declarations()[self.option].flag
         quoted = (f'"{value}"' if " " in value else value for value in self.choices or ["..."])
-        return self._advice(f"{flag}={value}" for value in quoted)
+        return self._advice(f"{flag_of(self.option)}={value}" for value in quoted)
 
     def _advice(self, spellings: Iterable[str]) -> str:
         meanings = [f" ({meaning})" if meaning else "" for meaning in self.choices.values()]
@@ -74,7 +74,7 @@ class Ambiguous(InputError):
 class Log:
     """The options going into one step of reading, and the decisions coming out.
 
-    `settled` holds what a file proved about an option, for its companions that leave it open.
+    `settled` holds what a file proved about an option, for the other files that leave it open.
     """
 
     options: ReadOptions

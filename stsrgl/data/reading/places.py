@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from stsrgl.data.reading.numerals import ANY_TEXT, Numerals, lenient_numbers
-from stsrgl.data.reading.options import ReadOptions
+from stsrgl.data.reading.numerals import lenient_numbers, lone_numbers
 from stsrgl.data.reading.outcome import Log
 from stsrgl.data.reading.sheet import Column, Sheet, clean_name
 from stsrgl.data.reading.vocabulary import PLACE_NAMES, SENSOR_NAMES
@@ -46,7 +45,8 @@ def places_of(
         if role not in _BOUNDS:
             nodes[role] = column.cells.cast(pa.string()).to_pandas().array
             continue
-        numbers = _coordinates(column, sheet.rows[rows], degrees=role not in ("x", "y"))
+        in_degrees = role not in ("x", "y")
+        numbers = lenient_numbers(column) if in_degrees else lone_numbers(column, sheet.rows[rows])
         if (outside := np.abs(numbers) > _BOUNDS[role]).any():
             log.note(f"Ignored the impossible {role} of {listed(nodes.index[outside])}.")
         nodes[role] = np.where(outside, np.nan, numbers)
@@ -56,13 +56,6 @@ def places_of(
         if nodes.reindex(columns=pair).dropna().empty:
             nodes = nodes.drop(columns=pair, errors="ignore")
     return nodes
-
-
-def _coordinates(column: Column, rows: np.ndarray, *, degrees: bool) -> np.ndarray:
-    if degrees or column.kind in ("date", "clock"):
-        return lenient_numbers(column)
-    quiet = Log(ReadOptions(missing=(ANY_TEXT,)))
-    return Numerals(Sheet([column], rows), quiet).read([column])[:, 0]
 
 
 def match_places(sheet: Sheet, sensors: pd.Index, log: Log) -> pd.DataFrame:
