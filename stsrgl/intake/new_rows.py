@@ -107,8 +107,8 @@ def check_units(fitted: pd.DataFrame, new: pd.DataFrame) -> tuple[str, ...]:
     # In a larger unit the readings huddle near zero, which the range may well include.
     tenfold = 10 * new.abs().max()
     shrunk = (new.std() > 0) & (tenfold < np.maximum(-low, high))
-    if shrunk.any():  # a quantile of a long table is slow
-        shrunk &= tenfold < fitted.abs().where(fitted != 0).quantile(0.1)
+    sizes = fitted.loc[:, shrunk].abs()  # only these, since a long table's quantiles are slow
+    shrunk &= tenfold < sizes.where(sizes > 0).quantile(0.1).reindex(shrunk.index)
     odd = judged & (shrunk | (beyond > _UNUSUAL))
     if not odd.any():
         return ()
