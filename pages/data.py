@@ -7,7 +7,7 @@ from stsrgl.dashboard.data import decisions, preview, quantities, uploaders
 from stsrgl.dashboard.page import page, page_link
 from stsrgl.dashboard.text import plain
 from stsrgl.errors import InputError
-from stsrgl.scene import SAVED, UPLOAD
+from stsrgl.scene import SAVED
 
 TABS = {
     "Gaps": preview.gap_charts,
@@ -25,8 +25,7 @@ with page("Data", INTRO, heading=False):
     with st.container():
         uploaders.open_files()
 
-    source, files = state.scene().source, state.visitor().files
-    outcome = files.outcome() if source == UPLOAD and files.readings else None
+    outcome = state.read_files()
     if isinstance(outcome, InputError):
         decisions.refusal(outcome)
         decisions.all_options(None)
@@ -46,7 +45,7 @@ with page("Data", INTRO, heading=False):
                 st.markdown("**How it was read**")
                 decisions.decision_list(outcome)
             decisions.all_options(outcome)
-        if source == SAVED:
+        if state.scene().source == SAVED:
             st.info("This is a saved run. Results shows its fills and checks, with no refit.")
             for decision in state.opened_run().run.decisions:
                 st.caption(plain(decision))

@@ -1,5 +1,6 @@
 """A visitor's background jobs: start one in a named slot, watch it, stop it."""
 
+import time
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from functools import partial
@@ -136,6 +137,23 @@ def follow(
 
     with st.container():
         watch()
+
+
+def await_end(job: Job, words: str) -> None:
+    """Hold the script until the job ends or is stopped, with a notice that then goes away."""
+    job.wait(0.5)
+    if not job.active:
+        return
+    place, began = st.empty(), time.monotonic()
+    row = place.container(horizontal=True, vertical_alignment="center")
+    notice = row.empty()
+    row.button("Stop", key=f"stop {job.slot}", on_click=job.cancel)
+    while job.active:
+        # Drawing is also what lets Streamlit cut this wait short when the visitor moves on.
+        said = f"{words}: {time.monotonic() - began:.0f} s so far."
+        notice.caption(plain(WAITING if job.status == "waiting" else said))
+        job.wait(0.5)
+    place.empty()
 
 
 def _show_status(job: Job, describe: Callable[[Any], tuple[float | None, str]]) -> None:

@@ -7,8 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from uuid import uuid4
 
-import streamlit as st
-
 from stsrgl.dashboard import jobs
 from stsrgl.dashboard.sources import in_one_block
 from stsrgl.data.gaps import falls_apart
@@ -55,17 +53,9 @@ class OwnFiles:
     def _read_in_pool(self) -> Reading | InputError:
         """Reading takes a worker like any job, so a class's uploads cannot all run at once."""
         job = jobs.start(READING_SLOT, self.token, self._attempt)
-        with st.spinner("Reading…"):
-            notice = st.empty()
-            while job.active:
-                job.wait(0.5)
-                # Drawing is also what lets Streamlit cut this wait short when the visitor moves on.
-                if job.status == "waiting":
-                    notice.caption(jobs.WAITING)
-                else:
-                    notice.empty()
+        jobs.await_end(job, f"Reading {self.name}")
         if job.status == "cancelled":
-            st.stop()
+            return InputError("You stopped the reading. Open the file again, or close it.")
         return job.latest if job.status == "done" else InputError(job.progress.error)
 
     def _attempt(self) -> Iterator[Reading | InputError]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from stsrgl.dashboard import address
+from stsrgl.dashboard import address, state
 from stsrgl.dashboard.notices import sentences
 from stsrgl.dashboard.text import plain
 from stsrgl.data.dataset import Dataset
@@ -59,6 +59,8 @@ def page(
         address.follow(title, any_query=linked)
         if linked:
             address.write()
+            with st.container():  # always there, so that nothing moves when the reading ends
+                state.read_files()
         yield
 
 

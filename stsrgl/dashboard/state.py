@@ -202,6 +202,12 @@ def source_titles() -> dict[str, str]:
     return {own: f"{_OWN[own]}: {name}" for own, name in names.items()} | sources.public_sources()
 
 
+def read_files() -> Reading | InputError | None:
+    """Wait for the outcome of reading the visitor's files, if they are the current data."""
+    files = visitor().files
+    return files.outcome() if scene().source == UPLOAD and files.readings else None
+
+
 def reading() -> Reading:
     """How the visitor's files were read."""
     files = visitor().files

@@ -1,29 +1,19 @@
-"""Controls built from `Setting` declarations, and charts in the shared style."""
+"""Controls built from `Setting` declarations."""
 
 import math
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, TypeVar
 
-import plotly.graph_objects as go
 import streamlit as st
 
 from stsrgl.dashboard.binding import bound
 from stsrgl.dashboard.notices import sentences
-from stsrgl.figures.theme import CONFIG
 from stsrgl.settings import Declared, Setting, Value
 
 Group = TypeVar("Group", bound=Declared)
 
 _ROUND_NUMBERS = (1, 1.5, 2, 3, 5, 7)
-
-
-def chart(
-    figure: go.Figure, key: str | None = None, *, toolbar: bool = True, **options: Any
-) -> Any:
-    """`st.plotly_chart`, with no button that leads off the machine."""
-    config = CONFIG if toolbar else CONFIG | {"displayModeBar": False}
-    return st.plotly_chart(figure, key=key, config=config, **options)
 
 
 def choice(label: str, key: str, options: Iterable[str], default: str = "", **more: Any) -> str:

@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from tests.browser.actions import idle
+
 SETTLED = '.live[data-state="done"][data-settled="true"]'
 
 _POINT = """([name, role, id]) => {
@@ -25,6 +27,7 @@ class Explore:
 
     def settle(self):
         expect(self.page.locator(SETTLED)).to_be_visible()
+        idle(self.page)  # the sidebar follows the picture, and may replace its sliders
 
     def click(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()

@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from stsrgl.data.synthetic import Synthetic, generate
+from tests.browser.actions import download, give
 
 pytestmark = pytest.mark.browser
 
@@ -15,19 +16,13 @@ def choose(page, name):
     page.get_by_role("radio", name=name).click()
 
 
-def downloaded(page):
-    with page.expect_download() as download:
-        page.get_by_role("button", name="rows as CSV").click()
-    return pd.read_csv(download.value.path())
-
-
-def test_a_comparison_finishes_without_a_click(page, server):
+def test_a_comparison_finishes_without_a_click(page, server, tmp_path):
     page.goto(server + SMALL)
     expect(page.get_by_text("Closest on the hidden readings")).to_be_visible()
     expect(page.get_by_text("Hidden truth")).to_be_visible()
     expect(page.get_by_text("have yet to finish")).to_have_count(0)
     expect(page.get_by_role("button", name="Stop", exact=True)).to_have_count(0)
-    rows = downloaded(page)
+    rows = pd.read_csv(download(page, "rows as CSV", tmp_path))
     assert rows["mae"].count() == len(rows) >= 3
 
 
@@ -38,13 +33,12 @@ def test_an_uploaded_graph_is_scored_against(page, server):
     expect(page.get_by_text("Closest to the known graph")).to_be_visible()
     page.get_by_test_id("stSidebar").get_by_text("Known graph").click()
     edges = f"source,target\n{sensors[0]},{sensors[1]}\n{sensors[1]},{sensors[2]}\n"
-    file = {"name": "![](x).csv", "mimeType": "text/csv", "buffer": edges.encode()}
-    page.locator("input[type=file]").set_input_files(file)
+    give(page, "![](x).csv", edges)
     expect(page.get_by_role("button", name="Remove ![](x).csv")).to_be_visible()
     expect(page.get_by_text("2 edges", exact=True)).to_be_visible()
 
 
-def test_a_stopped_sweep_keeps_its_curves_and_rows(page, server):
+def test_a_stopped_sweep_keeps_its_curves_and_rows(page, server, tmp_path):
     page.goto(server + SMALL)
     choose(page, "Sweep")
     page.get_by_role("spinbutton", name="Seeds").fill("50")
@@ -54,12 +48,25 @@ def test_a_stopped_sweep_keeps_its_curves_and_rows(page, server):
     page.get_by_test_id("stMain").get_by_role("button", name="Stop", exact=True).click()
     expect(page.get_by_text("Stopped before the end.")).to_be_visible()
     expect(page.get_by_text("Error, lower is better")).to_be_visible()
-    rows = downloaded(page)
+    rows = pd.read_csv(download(page, "rows as CSV", tmp_path))
     assert 0 < rows["mae"].count() == len(rows) < int(progress.split()[-2])
 
     page.get_by_role("button", name="Start over").click()
     expect(page.get_by_role("button", name="Stop", exact=True)).to_be_visible()
     expect(page.get_by_text("Error, lower is better")).to_be_visible()
+
+
+def test_a_growing_curve_is_redrawn_in_place(page, server):
+    page.goto(server + SMALL + "&compare.view=Sweep&compare.seeds=49")
+    page.get_by_role("button", name="Run sweep").click()
+    curves = page.locator(".st-key-compare-curves-0 .js-plotly-plot")
+    first = curves.element_handle()
+    drawn = first.evaluate("plot => JSON.stringify(plot.data)")
+    page.wait_for_function(
+        "([plot, drawn]) => !plot.isConnected || JSON.stringify(plot.data) !== drawn",
+        arg=[first, drawn],
+    )
+    assert curves.evaluate_all("(all, first) => all.map((plot) => plot === first)", first) == [True]
 
 
 def test_a_refused_edge_list_is_not_replaced_by_another_graph(page, server):
@@ -68,15 +75,10 @@ def test_a_refused_edge_list_is_not_replaced_by_another_graph(page, server):
     verdict = page.get_by_text("Closest to the known graph")
     expect(verdict).to_be_visible()
     page.get_by_test_id("stSidebar").get_by_text("Known graph").click()
-
-    def upload(text):
-        file = {"name": "edges.csv", "mimeType": "text/csv", "buffer": text.encode()}
-        page.get_by_test_id("stSidebar").locator("input[type=file]").set_input_files(file)
-
-    upload("source,target\ns1,nowhere\n")
+    give(page, "edges.csv", "source,target\ns1,nowhere\n")
     expect(page.get_by_text("edges.csv was refused")).to_be_visible()
     expect(verdict).to_have_count(0)
-    upload(",source,target\n0,s1,s2\n1,s2,s3\n")
+    give(page, "edges.csv", ",source,target\n0,s1,s2\n1,s2,s3\n")
     expect(page.get_by_text("Read 2 edges between 3 sensors")).to_be_visible()
     expect(verdict).to_be_visible()
 

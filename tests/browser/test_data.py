@@ -1,16 +1,12 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.actions import give, idle
 from tests.data.reading.made_files import network
 
 pytestmark = pytest.mark.browser
 
 HOSTILE = "![](http://example.invalid/x) <b>x</b>"
-
-
-def give(page, field, name, text):
-    file = {"name": name, "mimeType": "text/csv", "buffer": text.encode()}
-    page.locator("input[type=file]").nth(field).set_input_files(file)
 
 
 def open_data(page, server):
@@ -26,13 +22,14 @@ def switch_away_and_back(page):
     ):
         page.get_by_role("link", name=name, exact=True).click()
         expect(sign).to_be_visible()
+        idle(page)
 
 
 def test_a_file_is_asked_about_corrected_and_kept_across_pages(page, server):
     table = network(12).rename(columns={"Zürich": HOSTILE})
     table.iloc[5, 0] = -9999
     open_data(page, server)
-    give(page, 0, "mine.csv", table.to_csv(sep=";", decimal=",", date_format="%d/%m/%Y"))
+    give(page, "mine.csv", table.to_csv(sep=";", decimal=",", date_format="%d/%m/%Y"))
     page.get_by_role("button", name="day-first: 1 March 2021").click()
     expect(page.get_by_text("3 sensors × 12 time steps")).to_be_visible()
     expect(page.get_by_text("Missing: 3 cells")).to_be_visible()
@@ -43,7 +40,7 @@ def test_a_file_is_asked_about_corrected_and_kept_across_pages(page, server):
     page.get_by_role("option", name="none", exact=True).click()
     expect(page.get_by_text("Missing: 2 cells")).to_be_visible()
 
-    give(page, 1, "places.csv", "id,lat,lon\n007,50,8\nSão Paulo,51,9\n")
+    give(page, "places.csv", "id,lat,lon\n007,50,8\nSão Paulo,51,9\n", field=1)
     expect(page.get_by_text("Found coordinates for 2 of 3 sensors")).to_be_visible()
     expect(page.locator("b", has_text="x")).to_have_count(0)
 
@@ -55,7 +52,7 @@ def test_a_file_is_asked_about_corrected_and_kept_across_pages(page, server):
 
 def test_a_faulty_file_gets_a_sentence_and_can_be_closed(page, server):
     open_data(page, server)
-    give(page, 0, "cut.csv", "time,a,b\n2021-03-01,1,2\n2021-03-02,3,4\n2021-03-03,5")
+    give(page, "cut.csv", "time,a,b\n2021-03-01,1,2\n2021-03-02,3,4\n2021-03-03,5")
     expect(page.get_by_text("cut short in the middle of row 4")).to_be_visible()
     switch_away_and_back(page)
     page.get_by_test_id("stMain").get_by_role("button", name="Close", exact=True).click()

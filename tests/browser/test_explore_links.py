@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 import stsrgl
 from stsrgl.data.damage import Damage, damage
 from stsrgl.data.synthetic import Synthetic, generate
+from tests.browser.actions import download, open_tab
 from tests.browser.explore_page import Explore
-from tests.browser.test_results import download, open_tab
 
 pytestmark = pytest.mark.browser
 

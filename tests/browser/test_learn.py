@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.serving import serve
+from tests.browser.actions import finished
 from tests.browser.explore_page import SETTLED
 
 pytestmark = pytest.mark.browser
@@ -23,8 +24,7 @@ def press(page, label):
 def shows(page, pattern):
     """Wait until the page has finished with a finding that matches, and return the match."""
     expect(findings(page)).to_contain_text(re.compile(pattern))
-    expect(page.get_by_test_id("stProgress")).to_have_count(0)
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    finished(page)
     expect(page.locator(".js-plotly-plot").first).to_be_visible()
     expect(page.locator(".katex-error")).to_have_count(0)
     return re.search(pattern, findings(page).inner_text())

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from stsrgl.dashboard.page import PAGES
+from tests.browser.actions import idle
 from tests.browser.explore_page import Explore
 
 pytestmark = pytest.mark.browser
@@ -19,7 +20,7 @@ def test_a_direct_link_opens_its_page_on_a_fresh_server(page, fresh_server, name
         list(PAGES.values())
     )
     expect(page.locator(".live canvas, h1, [role=tablist]").first).to_be_visible()
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    idle(page)
     expect(page.get_by_text("Page not found")).to_have_count(0)
 
 
@@ -91,6 +92,7 @@ def test_back_crosses_pages_and_each_address_has_the_scene(page, server):
     explore.slide("Sampling rate", "Home")
     page.get_by_role("link", name="Data", exact=True).click()
     expect(page).to_have_url(re.compile(r"/data\?data=synthetic.*sampling_rate"))
+    expect(explore.live).to_have_count(0)
     page.go_back()
     explore.settle()
     explore.refit(page.go_back)

@@ -9,7 +9,8 @@ from playwright.sync_api import expect
 
 from stsrgl.cli import main
 from stsrgl.storage import load_run
-from tests.browser.test_results import VERDICT, download, open_tab
+from tests.browser.actions import download, give, idle, open_tab
+from tests.browser.test_results import VERDICT
 
 pytestmark = pytest.mark.browser
 
@@ -26,16 +27,6 @@ def table(start="2023-01-01", steps=60, names="abc"):
     return made.rename_axis("time")
 
 
-def give(page, name, content, field=0):
-    if isinstance(content, pd.DataFrame):
-        content = content.to_csv()
-    data = content.encode() if isinstance(content, str) else content
-    file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
-    # A field is drawn anew once it has handed its file over.
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
-    page.locator("input[type=file]").nth(field).set_input_files(file)
-
-
 def see(page, text):
     expect(page.get_by_test_id("stMain").get_by_text(text).first).to_be_visible()
 
@@ -43,7 +34,7 @@ def see(page, text):
 def go(page, name):
     page.get_by_role("link", name=name, exact=True).click()
     expect(page).to_have_title(f"{name} · STSRGL")
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    idle(page)
 
 
 def field(page, label):

@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.actions import download, give, open_tab
+
 pytestmark = pytest.mark.browser
 
 SITES = ["060010001", "060010002", "060010003", "060010004"]
@@ -53,25 +55,12 @@ def epa_download(readings, tmp_path):
     return tmp_path / "ad_viz_plotval_data.csv"
 
 
-def open_tab(page, name):
-    page.get_by_role("tab", name=name).click()
-    return page.get_by_role("tabpanel", name=name)
-
-
-def download(page, label, folder):
-    with page.expect_download() as started:
-        page.get_by_role("button", name=label).click()
-    path = folder / started.value.suggested_filename
-    started.value.save_as(path)
-    return path
-
-
 def test_an_epa_download_is_filled_exported_and_opened_again(
     server, new_page, readings, epa_download, tmp_path, monkeypatch
 ):
     page = new_page()
     page.goto(f"{server}/data")
-    page.locator("input[type=file]").first.set_input_files(epa_download)
+    give(page, epa_download.name, epa_download.read_bytes())
     expect(page.get_by_text("How it was read", exact=True)).to_be_visible()
     page.get_by_role("link", name="Results").click()
     expect(page.get_by_text(VERDICT)).to_contain_text("less error than interpolation")
@@ -106,7 +95,7 @@ def test_an_epa_download_is_filled_exported_and_opened_again(
     later = new_page()
     later.goto(f"{server}/results?data=pm10_germany_2003&rows=0-60&method=interpolation")
     expect(later.get_by_text("Interpolation wins on this data")).to_be_visible()
-    later.locator("input[type=file]").set_input_files(tmp_path / "run.stsrgl")
+    give(later, "run.stsrgl", (tmp_path / "run.stsrgl").read_bytes())
     expect(later.get_by_text("with saved settings")).to_be_visible()
     expect(later.get_by_text(VERDICT)).to_have_text(page.get_by_text(VERDICT).inner_text())
     open_tab(later, "Download")
@@ -114,9 +103,8 @@ def test_an_epa_download_is_filled_exported_and_opened_again(
     pd.testing.assert_frame_equal(again, filled, check_dtype=False)
 
 
-def test_a_damaged_saved_run_gets_a_sentence(server, page, tmp_path):
-    (tmp_path / "cut.stsrgl").write_bytes(b"PK\x03\x04 and no more")
+def test_a_damaged_saved_run_gets_a_sentence(server, page):
     page.goto(f"{server}/results?data=pm10_germany_2003&rows=0-60&method=var")
     expect(page.get_by_text("learns graphs only")).to_be_visible()
-    page.locator("input[type=file]").set_input_files(tmp_path / "cut.stsrgl")
+    give(page, "cut.stsrgl", b"PK\x03\x04 and no more")
     expect(page.get_by_text("damaged or cut short")).to_be_visible()

@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.test_results import VERDICT, download, open_tab
+from tests.browser.actions import download, finished, give, open_tab
+from tests.browser.test_results import VERDICT
 
 pytestmark = pytest.mark.browser
 
@@ -81,7 +82,7 @@ def test_faults_are_reviewed_refilled_exported_and_reopened(
 ):
     page = new_page()
     page.goto(f"{server}/data")
-    page.locator("input[type=file]").first.set_input_files(network_file)
+    give(page, network_file.name, network_file.read_bytes())
     expect(page.get_by_text("How it was read", exact=True)).to_be_visible()
     page.get_by_role("link", name="Results").click()
 
@@ -95,7 +96,7 @@ def test_faults_are_reviewed_refilled_exported_and_reopened(
     expect(series).to_be_in_viewport(ratio=1)
     expect(page.get_by_text("lists 3 suspects")).to_be_visible()
     expect(page.get_by_text('with the help of "PM10')).to_be_visible()
-    expect(page.get_by_role("button", name="Stop")).to_have_count(0)
+    finished(page)
 
     box = series.bounding_box()
     page.mouse.move(box["x"] + 0.7 * box["width"], box["y"] + 150)
@@ -154,7 +155,7 @@ def test_faults_are_reviewed_refilled_exported_and_reopened(
 
     later = new_page()
     later.goto(f"{server}/data")
-    later.locator("input[type=file]").first.set_input_files(tmp_path / "run.stsrgl")
+    give(later, "run.stsrgl", (tmp_path / "run.stsrgl").read_bytes())
     expect(later.get_by_text("This is a saved run")).to_be_visible()
     later.get_by_role("link", name="Results").click()
     expect(later.get_by_text("with saved settings")).to_be_visible()

@@ -45,7 +45,7 @@ def test_an_address_opens_a_lesson_at_the_end_of_its_controls(query, finding):
     app = opened("learn", query)
     assert app.title[0].value == LESSONS[query["lesson"]].title
     assert finding in words(app)
-    assert app.latex and app.get("plotly_chart")
+    assert app.latex and app.get("bidi_component")
     assert app.get("link_button")[0].proto.url.startswith("./?data=")
 
 

@@ -6,7 +6,8 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from stsrgl.dashboard import jobs, state, widgets
+from stsrgl.dashboard import jobs, state
+from stsrgl.dashboard.charts import chart
 from stsrgl.dashboard.compare import linked
 from stsrgl.dashboard.compare.choices import Plan
 from stsrgl.dashboard.compare.tally import Tally, download, show_failures, show_scores, tallies
@@ -96,7 +97,8 @@ def _fills(fits: dict[str, Fit], plan: Plan) -> None:
         first = right.slider(f"{_STEPS_SHOWN} rows, from row", 1, steps - _STEPS_SHOWN + 1) - 1
     cells = slice(first, first + _STEPS_SHOWN), sensor
     fills = {label: fit.filled.iloc[cells] for label, fit in fits.items()}
-    widgets.chart(fills_figure(damaged.truth.iloc[cells], damaged.table.iloc[cells], fills))
+    figure = fills_figure(damaged.truth.iloc[cells], damaged.table.iloc[cells], fills)
+    chart(figure, "compare.fills")
 
 
 def _graphs(fits: dict[str, Fit], plan: Plan) -> None:
@@ -119,4 +121,4 @@ def _graphs(fits: dict[str, Fit], plan: Plan) -> None:
             row = st.columns(2)
         with row[position % 2]:
             st.markdown(f"**{plain(label)}**")
-            widgets.chart(draw(matrix, height=320), key=f"compare.graph.{label}")
+            chart(draw(matrix, height=320), key=f"compare.graph.{label}")

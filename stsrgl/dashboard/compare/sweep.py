@@ -4,7 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from stsrgl.dashboard import jobs, state, widgets
+from stsrgl.dashboard import jobs, state
+from stsrgl.dashboard.charts import chart
 from stsrgl.dashboard.compare import linked
 from stsrgl.dashboard.compare.choices import Plan
 from stsrgl.dashboard.compare.tally import Tally, download, show_failures, show_scores, tallies
@@ -16,7 +17,7 @@ from stsrgl.experiments.comparison.experiment import DEFAULT_VALUES, PARAMETER_L
 from stsrgl.experiments.comparison.tasks import TASKS
 from stsrgl.figures.comparison import Panel, scores_figure
 
-_SLOT = "compare.sweep"
+_SLOT, _ASKED = "compare.sweep", "compare.sweep asked for"
 _MOST_VALUES, _MOST_SEEDS = 12, 50
 
 
@@ -38,7 +39,10 @@ def sweep(plan: Plan) -> None:
     with seeds:
         runs = linked.count("Seeds", "seeds", 3, _MOST_SEEDS)
     key = plan.key, *plan.entries, parameter, *typed, runs
-    if go.button("Run sweep", type="primary", width="stretch"):
+    # Noted in a callback, since a value typed just before the click can restart the script.
+    note_click = partial(st.session_state.update, {_ASKED: True})
+    go.button("Run sweep", type="primary", width="stretch", on_click=note_click)
+    if st.session_state.pop(_ASKED, False):
         with sentences():
             methods, values = list(plan.entries.values()), _numbers(typed, parameter)
             experiment = Experiment(plan.scenario, methods, plan.task, parameter, values, runs)
@@ -50,8 +54,9 @@ def sweep(plan: Plan) -> None:
             "Press **Run sweep**. You can stop at any time and keep what has finished."
         )
         return
-    if job.key != key:
-        st.caption("This sweep was run with earlier choices. Press **Run sweep** to update it.")
+    with st.container():  # always there, so that the curves below keep their place
+        if job.key != key:
+            st.caption("This sweep was run with earlier choices. Press **Run sweep** to update it.")
     jobs.follow(job, lambda job: _results(job.latest), progress=Tally.progress, every=1.0)
 
 
@@ -99,7 +104,7 @@ def _results(tally: Tally) -> None:
             if position % 2 == 0:
                 row = st.columns(2)
             with row[position % 2]:
-                widgets.chart(figure, key=f"compare.curves.{position}")
+                chart(figure, key=f"compare.curves.{position}")
         st.caption(
             "Lines are means over the seeds, and bands reach one standard error either side."
             + " Links under 5% of the largest are not counted." * (experiment.task != "fill")

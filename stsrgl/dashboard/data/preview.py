@@ -4,9 +4,9 @@ import pandas as pd
 import streamlit as st
 
 from stsrgl.dashboard import state
+from stsrgl.dashboard.charts import chart
 from stsrgl.dashboard.data.quantities import quantities_of
 from stsrgl.dashboard.text import plain
-from stsrgl.dashboard.widgets import chart
 from stsrgl.data.dataset import Dataset
 from stsrgl.data.gaps import GapSummary, summarise_gaps
 from stsrgl.figures.gaps import gap_length_figure, gap_map_figure, missing_share_figure

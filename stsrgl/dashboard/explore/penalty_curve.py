@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from stsrgl.dashboard import jobs, state, widgets
+from stsrgl.dashboard.charts import chart
 from stsrgl.dashboard.live.runs import LiveRun
 from stsrgl.data.damage import Damaged
 from stsrgl.data.dataset import Dataset
@@ -52,7 +53,7 @@ def penalty_curve(setting: Setting, run: LiveRun | None) -> None:
     def draw(job: jobs.Job) -> None:
         if job.latest:
             figure = _figure(job.latest, setting, now)
-            widgets.chart(figure, f"{slot}.chart", toolbar=False)
+            chart(figure, f"{slot}.chart", toolbar=False)
 
     jobs.follow(job, draw, progress=lambda done: (len(done) / len(values), "Refitting"))
 

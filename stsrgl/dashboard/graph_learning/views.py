@@ -8,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from stsrgl.api import stream
 from stsrgl.dashboard import jobs, state, widgets
+from stsrgl.dashboard.charts import chart
 from stsrgl.dashboard.graph_learning.book import GraphSummary, summarise_graph
 from stsrgl.dashboard.graph_learning.examples import MOONS, Example
 from stsrgl.dashboard.method_card import method_card
@@ -84,13 +85,15 @@ def _learned(slot: str, example: Example, settings: Settings) -> pd.DataFrame | 
     work = partial(stream, example.dataset.values, settings=settings)
     job = jobs.start(slot, (example.key, settings), work, public=example.public)
     job.wait(_QUICK_FIT_SECONDS)
+    status = st.container()  # always there, so that the graph below keeps its place
     if job.status != "done":
-        jobs.follow(job, progress=lambda fit: (fit.snapshot.progress, "Learning the graph"))
+        with status:
+            jobs.follow(job, progress=lambda fit: (fit.snapshot.progress, "Learning the graph"))
     shown: dict[str, pd.DataFrame] = state.remembered(slot, example.key, dict)
     if job.status == "done":
         shown["graph"] = job.latest.laplacian
         for note in job.latest.notes:
-            st.caption(plain(note))
+            status.caption(plain(note))
     elif not job.active:
         shown.clear()
     return shown.get("graph")
@@ -109,7 +112,7 @@ def _show(
         figure = graphs.undirected_figure(
             laplacian, nodes, places=places, per_node=None, height=340
         )
-    widgets.chart(figure, key=f"learning.graph.{key}")
+    chart(figure, key=f"learning.graph.{key}")
 
 
 def _reading(graph: GraphSummary) -> str:

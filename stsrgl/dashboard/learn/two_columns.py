@@ -12,7 +12,8 @@ import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from stsrgl.dashboard import jobs, widgets
+from stsrgl.dashboard import jobs
+from stsrgl.dashboard.charts import chart
 from stsrgl.dashboard.text import plain
 from stsrgl.dashboard.url import to_query
 from stsrgl.data.dataset import Dataset
@@ -112,7 +113,7 @@ class TwoColumns:
                 if figure.layout.yaxis.scaleanchor:  # or else each resize would zoom it out
                     figure.update_xaxes(constrain="domain").update_yaxes(constrain="domain")
                 figure.update_layout(dragmode=False, height=None)
-                widgets.chart(figure, key, toolbar=False, height="stretch")
+                chart(figure, key, toolbar=False)
 
     def gloss(self, equation: str, words: str) -> None:
         left, right = self.pictures.columns(2, vertical_alignment="center")

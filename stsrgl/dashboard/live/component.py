@@ -1,4 +1,4 @@
-"""Mount the browser's half of the live view."""
+"""Mount the modules in `web/` that draw: the live view, and charts."""
 
 from pathlib import Path
 
@@ -14,20 +14,21 @@ _FOLDERS = {
     f"plotly-{plotly.__version__}": Path(plotly.__file__).with_name("package_data"),
 }
 _LOADER = """
-const [web, plotly] = %s.map((name) => new URL(`component/${name}/`, document.baseURI));
-const main = import(new URL("main.js", web));
-export default (component) => void main.then(({ show }) => show(component, plotly));
+const [web, plotly] = {folders}.map((name) => new URL(`component/${{name}}/`, document.baseURI));
+const main = import(new URL("{module}.js", web));
+export default (component) => void main.then(({{ show }}) => show(component, plotly));
 """
 
 
 @st.cache_resource(show_spinner=False)
-def _renderer() -> ComponentRenderer:
+def renderer(module: str) -> ComponentRenderer:
     names = [declare_component(name, path=folder).name for name, folder in _FOLDERS.items()]
-    return st.components.v2.component("stsrgl_live", js=_LOADER % names, isolate_styles=False)
+    loader = _LOADER.format(folders=names, module=module)
+    return st.components.v2.component(f"stsrgl_{module}", js=loader, isolate_styles=False)
 
 
 def mount(key: str, reply: bytes) -> None:
-    _renderer()(key=key, data=reply, on_ask_change=lambda: None)
+    renderer("main")(key=key, data=reply, on_ask_change=lambda: None)
 
 
 def last_ask(key: str) -> dict[str, object] | None:

@@ -7,11 +7,12 @@ import streamlit as st
 
 from stsrgl.dashboard import state
 from stsrgl.dashboard.binding import bound
+from stsrgl.dashboard.charts import chart
 from stsrgl.dashboard.results import work
 from stsrgl.dashboard.results.panels import show_table
 from stsrgl.dashboard.results.suspects import Suspects, start_search
 from stsrgl.dashboard.text import plain
-from stsrgl.dashboard.widgets import chart, section
+from stsrgl.dashboard.widgets import section
 from stsrgl.export import wording
 from stsrgl.export.naming import named
 from stsrgl.export.tables import filled_table

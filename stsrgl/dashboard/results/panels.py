@@ -5,11 +5,11 @@ from itertools import zip_longest
 import pandas as pd
 import streamlit as st
 
+from stsrgl.dashboard.charts import chart
 from stsrgl.dashboard.results import work
 from stsrgl.dashboard.results.series import sensor_field
 from stsrgl.dashboard.results.work import Checks
 from stsrgl.dashboard.text import plain
-from stsrgl.dashboard.widgets import chart
 from stsrgl.experiments.bootstrap import check_testable
 from stsrgl.experiments.trust import Trust
 from stsrgl.export import wording

@@ -1,17 +1,18 @@
 """The first tab: one sensor's filled series, beside all the sensors coloured by their error."""
 
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from stsrgl.dashboard import state
 from stsrgl.dashboard.binding import bound
+from stsrgl.dashboard.charts import chart
 from stsrgl.dashboard.live.signals import rows_between
 from stsrgl.dashboard.results import work
 from stsrgl.dashboard.results.work import Checks
 from stsrgl.dashboard.text import plain
-from stsrgl.dashboard.widgets import chart
 from stsrgl.experiments.trust import Trust
 from stsrgl.export.results import Results
 from stsrgl.export.tables import fill_counts
@@ -26,7 +27,6 @@ from stsrgl.storage import SavedRun
 
 _HEIGHT = 350
 _FEWEST_ROWS = 4
-_SERIES, _SENSORS = "results.series", "results.sensors"
 
 
 def filled_series(checks: Checks) -> None:
@@ -80,7 +80,7 @@ def _series(results: Results) -> None:
     # The field above names the sensor, which leaves the legend the whole width.
     measured = run.dataset.measurands()[["variable", "unit"]].iloc[column]
     figure.update_annotations(text=escape(with_unit(*measured)))
-    chart(figure, _SERIES, toolbar=False, on_select=partial(_zoom, index), selection_mode="box")
+    chart(figure, "results.series", toolbar=False, on_drag=partial(_zoom, index))
     hints = ["Drag across the chart to zoom in."]
     if len(rows) > MOST_POINTS:
         hints.append("At this scale only highs and lows are drawn, with a tick under the gaps.")
@@ -110,10 +110,9 @@ def _within(first: int, length: int, steps: int) -> range:
     return range(first, first + length)
 
 
-def _zoom(index: pd.Index) -> None:
-    for box in st.session_state[_SERIES]["selection"]["box"]:
-        first, stop = rows_between(index, box["x"])
-        state.look_at(rows=_within(first, stop - first, len(index)))
+def _zoom(index: pd.Index, window: list[Any]) -> None:
+    first, stop = rows_between(index, window)
+    state.look_at(rows=_within(first, stop - first, len(index)))
 
 
 def _sensors(results: Results) -> None:
@@ -124,9 +123,6 @@ def _sensors(results: Results) -> None:
     st.markdown(f"**{title}**  \n:gray[{hint}]")
     figure = sensors_figure(run.dataset, errors, unit, _column(run), _HEIGHT)
     with st.container(height=_HEIGHT + 20, border=False):
-        chart(figure, _SENSORS, toolbar=False, on_select=_pick, selection_mode="points")
-
-
-def _pick() -> None:
-    for point in st.session_state[_SENSORS]["selection"]["points"]:
-        state.look_at(column=point.get("customdata"))
+        chart(
+            figure, "results.sensors", toolbar=False, on_click=lambda at: state.look_at(column=at)
+        )

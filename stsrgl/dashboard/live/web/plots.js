@@ -4,7 +4,7 @@ import { load } from "./dom.js";
 
 /** @typedef {Record<string, (event?: any) => unknown>} Events By name, less "plotly_". */
 /** @type {() => typeof import("plotly.js")} */
-const plotly = () => Reflect.get(window, "Plotly");
+export const plotly = () => Reflect.get(window, "Plotly");
 /** @type {Promise<unknown> | undefined} */
 let loading;
 export let plotlySource = "";
