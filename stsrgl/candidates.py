@@ -1,7 +1,7 @@
 """Links as sparse lists, and which of them an accepted share of false ones lets through."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+Columns = dict[str, Array]
 ARROW_LEVEL = 0.9  # of the interval for an arrow's weight
 EDGE_COLUMNS = ("source", "target", "weight", "partial_correlation", "chance")
 ARROW_COLUMNS = ("source", "target", "lag", "weight", "chance", "lower", "upper")
@@ -39,36 +40,31 @@ class Candidates:
         """One list, in which a link that several parts hold is the one with the highest chance."""
         parts = list(parts)
         edges, arrows = (
-            pd.concat(each, ignore_index=True)
+            _columns(pd.concat(each))
             for each in zip(*((part.edges, part.arrows) for part in parts), strict=True)
         )
-        ends = np.sort(edges[["source", "target"]].to_numpy())
-        edges = edges.assign(source=ends[:, 0], target=ends[:, 1])[ends[:, 0] != ends[:, 1]]
-        return cls(
-            _likeliest(edges, ["source", "target"]),
-            _likeliest(arrows, ["lag", "target", "source"]),
-            parts[0].lags,
-        )
+        return _each_once(edges, arrows, parts[0].lags)
 
     def renumbered(self, columns: Array) -> "Candidates":
         """With `columns[k]` in place of each end k."""
         edges, arrows = (
-            each.assign(source=columns[each["source"]], target=columns[each["target"]])
-            for each in (self.edges, self.arrows)
+            each | {end: columns[each[end]] for end in ("source", "target")}
+            for each in map(_columns, (self.edges, self.arrows))
         )
-        return Candidates.joined([Candidates(edges, arrows, self.lags)])
+        return _each_once(edges, arrows, self.lags)
 
     def accepted(self, false_share: float) -> "Candidates":
         """The likeliest links, as many as keep the expected share of false ones within the limit.
 
         Edges, arrows between sensors and each sensor's own memory are three separate accounts.
         """
-        is_own, chances = self.arrows["source"] == self.arrows["target"], self.arrows["chance"]
+        edges, arrows = _columns(self.edges), _columns(self.arrows)
+        is_own, chances = arrows["source"] == arrows["target"], arrows["chance"]
         own, between = (_least_chance(chances[each], false_share) for each in (is_own, ~is_own))
-        edges = self.edges[self.edges["chance"] >= _least_chance(self.edges["chance"], false_share)]
-        arrows = self.arrows[chances >= np.where(is_own, own, between)]
-        return replace(
-            self, edges=edges.reset_index(drop=True), arrows=arrows.reset_index(drop=True)
+        return Candidates(
+            _rows(edges, edges["chance"] >= _least_chance(edges["chance"], false_share)),
+            _rows(arrows, chances >= np.where(is_own, own, between)),
+            self.lags,
         )
 
     def to_arrays(self) -> dict[str, Array]:
@@ -107,13 +103,34 @@ def arrows_in(transitions: Array) -> pd.DataFrame:
     return pd.DataFrame(dict(zip(ARROW_COLUMNS, columns, strict=False)))
 
 
-def _likeliest(links: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+def _columns(links: pd.DataFrame) -> Columns:
+    """The live view lists links at every round, and pandas would take longer than the round."""
+    return {name: links[name].to_numpy() for name in links.columns}
+
+
+def _rows(links: Columns, chosen: Array) -> pd.DataFrame:
+    return pd.DataFrame({name: each[chosen] for name, each in links.items()}, copy=False)
+
+
+def _each_once(edges: Columns, arrows: Columns, lags: int) -> Candidates:
+    source, target = np.sort([edges["source"], edges["target"]], axis=0)
+    edges = edges | {"source": source, "target": target}
+    pairs = _likeliest(edges, ["source", "target"])
+    return Candidates(
+        _rows(edges, pairs[source[pairs] != target[pairs]]),
+        _rows(arrows, _likeliest(arrows, ["lag", "target", "source"])),
+        lags,
+    )
+
+
+def _likeliest(links: Columns, keys: list[str]) -> Array:
+    """The row of the highest chance for each value of the keys, in their order."""
     order = np.lexsort([-links["chance"], *(links[key] for key in reversed(keys))])
-    return links.iloc[order].drop_duplicates(keys, ignore_index=True)
+    return order[np.any([np.diff(links[key][order], prepend=-1) for key in keys], axis=0)]
 
 
-def _least_chance(chances: pd.Series, false_share: float) -> float:
-    doubts = np.sort(1 - chances.to_numpy())
+def _least_chance(chances: Array, false_share: float) -> float:
+    doubts = np.sort(1 - chances)
     within = np.cumsum(doubts) <= false_share * np.arange(1, len(doubts) + 1)
     within &= doubts <= _MOST_DOUBT * false_share
     return float(np.sort(chances)[::-1][within].min(initial=np.inf))

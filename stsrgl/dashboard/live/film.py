@@ -57,9 +57,9 @@ class Frame:
 
     def at_share(self, share: float | None, dataset: Dataset) -> "Frame":
         """With the links that this share of false ones lets through."""
-        if self.links is None or share is None:
+        if self.links is None or share in (None, vars(self.links.settings)["false_share"]):
             return self
-        fit = self.links.with_false_share(share)
+        fit = self.links.with_false_share(share or 0.0)
         return replace(_with_graphs(self, fit, dataset), links=fit)
 
 

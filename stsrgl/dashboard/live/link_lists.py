@@ -4,27 +4,39 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array
 
+from stsrgl.candidates import Columns
 from stsrgl.figures.edges import Edges
 from stsrgl.problem import Array
 
+_ENDS = ("source", "target")
 _FACTS = ("chance", "lower", "upper", "lag")
 
 
-def numbered(links: pd.DataFrame, sensors: pd.Index) -> pd.DataFrame:
-    """An arrow with several lags keeps its strongest."""
-    ends = {end: sensors.to_flat_index().get_indexer(links[end]) for end in ("source", "target")}
-    strongest_first = links.assign(**ends).sort_values("weight", key=abs, ascending=False)
-    return strongest_first.drop_duplicates(list(ends), ignore_index=True)
+def numbered(links: pd.DataFrame, sensors: pd.Index) -> Columns:
+    """Sorted by source and then target. An arrow with several lags keeps its strongest."""
+    columns = {name: links[name].to_numpy() for name in ("weight", *_FACTS) if name in links}
+    columns |= {end: sensors.to_flat_index().get_indexer(links[end]) for end in _ENDS}
+    order = np.argsort(-np.abs(columns["weight"]), kind="stable")
+    firsts = np.unique(_pair(*(columns[end][order] for end in _ENDS)), return_index=True)[1]
+    return {name: each[order[firsts]] for name, each in columns.items()}
 
 
-def weights_in(links: pd.DataFrame, sensors: int) -> coo_array:
+def weights_in(links: Columns, sensors: int) -> coo_array:
     """(n, n) with [i, j] for j → i. An edge, whose source comes first, is below the diagonal."""
-    places = links["target"].to_numpy(int), links["source"].to_numpy(int)
-    return coo_array((links["weight"].to_numpy(np.float32), places), (sensors, sensors))
+    places = links["target"], links["source"]
+    return coo_array((links["weight"].astype(np.float32), places), (sensors, sensors))
 
 
-def facts_of(edges: Edges, links: pd.DataFrame) -> dict[str, Array]:
+def facts_of(edges: Edges, links: Columns) -> Columns:
     """What the list knows of each of these edges, besides its weight."""
-    drawn = pd.DataFrame({"source": edges.source, "target": edges.target}, dtype=int)
-    rows = drawn.merge(links, how="left", on=["source", "target"])
-    return {name: rows[name].to_numpy(np.float32) for name in _FACTS if name in links}
+    listed = pd.Index(_pair(links["source"], links["target"]))
+    rows = listed.get_indexer(_pair(edges.source, edges.target))  # −1 takes the NaN
+    return {
+        name: np.append(links[name], np.nan)[rows].astype(np.float32)
+        for name in _FACTS
+        if name in links
+    }
+
+
+def _pair(source: Array, target: Array) -> Array:
+    return source.astype(np.int64) << 32 | target.astype(np.int64)

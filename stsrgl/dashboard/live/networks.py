@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array
 
+from stsrgl.candidates import Columns
 from stsrgl.dashboard.live.film import Frame
 from stsrgl.dashboard.live.link_lists import facts_of, numbered
 from stsrgl.dashboard.live.pulse import impulse_response
@@ -27,7 +28,7 @@ _PULSE_STEPS = 8
 
 
 def learned(
-    pair: Pair, final: bool, lists: Sequence[pd.DataFrame | None] = (None, None)
+    pair: Pair, final: bool, lists: Sequence[Columns | None] = (None, None)
 ) -> list[Spec | None]:
     """`lists` add each link's chance and the like."""
     return [
@@ -130,7 +131,7 @@ def _marked(
     return marked
 
 
-def packed(edges: Edges, final: bool, links: pd.DataFrame | None = None) -> Spec:
+def packed(edges: Edges, final: bool, links: Columns | None = None) -> Spec:
     """Lowest rank first, so that any leading stretch is each node's strongest few."""
     most = _MOST_AT_THE_END if final else _MOST_WHILE_RUNNING
     sent = edges[np.argsort(edges.rank, kind="stable")[:most]]
