@@ -11,6 +11,7 @@ from uuid import uuid4
 import streamlit as st
 
 from stsrgl.dashboard import jobs, sources
+from stsrgl.dashboard.false_share import at_share, share_in
 from stsrgl.dashboard.link_rules import among, without_rules
 from stsrgl.dashboard.notices import NoDataError
 from stsrgl.dashboard.own_files import READING_SLOT, OpenedRun, OwnFiles
@@ -156,18 +157,11 @@ def saved_run(of: Scene | None = None) -> SavedRun | None:
     """The opened run, while the scene still has its whole table, its settings and its faults."""
     of, opened = of or scene(), visitor().opened_run
     undamaged = replace(of, damage=NO_DAMAGE, knocked_out=(), synthetic=Scene().synthetic)
-    run = opened and _at_share(opened.run, vars(of.settings).get("false_share"))
+    run = opened and replace(opened.run, fit=at_share(opened.run.fit, share_in(of.settings)))
     if not run or undamaged != _scene_of(run):
         return None
     saved, accepted = _faults_of(run), accepted_of(verdicts(of))
     return run if {s[:3] for s in saved} == {s[:3] for s in accepted} else None
-
-
-def _at_share(run: SavedRun, share: float | None) -> SavedRun:
-    """Another share of false links needs no refit."""
-    if not run.fit.snapshot.links or share in (None, vars(run.fit.settings)["false_share"]):
-        return run
-    return replace(run, fit=run.fit.with_false_share(share or 0.0))
 
 
 def judge(spans: Iterable[Span], accepted: bool | None) -> None:

@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from scipy.sparse import coo_array
 
+from stsrgl.dashboard.false_share import at_share
 from stsrgl.data.damage import Damaged
 from stsrgl.data.dataset import Dataset
 from stsrgl.experiments.linear import corrects, is_correcting, only_links
@@ -57,9 +58,8 @@ class Frame:
 
     def at_share(self, share: float | None, dataset: Dataset) -> "Frame":
         """With the links that this share of false ones lets through."""
-        if self.links is None or share in (None, vars(self.links.settings)["false_share"]):
+        if self.links is None or (fit := at_share(self.links, share)) is self.links:
             return self
-        fit = self.links.with_false_share(share or 0.0)
         return replace(_with_graphs(self, fit, dataset), links=fit)
 
 

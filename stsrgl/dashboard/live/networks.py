@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.sparse import coo_array
 
 from stsrgl.candidates import Columns
+from stsrgl.dashboard.false_share import at_share
 from stsrgl.dashboard.live.film import Frame
 from stsrgl.dashboard.live.link_lists import facts_of, numbered
 from stsrgl.dashboard.live.pulse import impulse_response
@@ -91,9 +92,7 @@ def matrices(frame: Frame, sensors: pd.Index) -> list[Spec | None]:
 
 def pulse(fit: Fit, column: int | None, false_share: float | None) -> Spec:
     """Every sensor's answer, step by step, to a poke at one, by default the strongest leader."""
-    if false_share is not None and fit.snapshot.links:
-        fit = fit.with_false_share(false_share)
-    transitions = [matrix.to_numpy() for matrix in fit.transitions.values()]
+    transitions = [matrix.to_numpy() for matrix in at_share(fit, false_share).transitions.values()]
     if column is None:
         sizes = np.abs(transitions[0])
         column = int((sizes.sum(axis=0) - sizes.diagonal()).argmax())

@@ -8,6 +8,7 @@ import streamlit as st
 
 from stsrgl.api import configure, stream
 from stsrgl.dashboard import jobs, state
+from stsrgl.dashboard.false_share import at_usual_share, share_in
 from stsrgl.dashboard.jobs import Job
 from stsrgl.dashboard.live.film import Film, record
 from stsrgl.dashboard.pool import Progress
@@ -46,7 +47,7 @@ class LiveRun:
 
     @property
     def false_share(self) -> float | None:
-        return vars(self.scene.settings).get("false_share")
+        return share_in(self.scene.settings)
 
     @property
     def has_moved_on(self) -> bool:
@@ -62,7 +63,7 @@ def start_run(scene: Scene, name: str) -> LiveRun:
     fixes, and knock-outs, then go on top of them, so that each changes one thing and costs one fit.
     """
     asked, opened = scene, state.saved_run(scene) if scene.damage == NO_DAMAGE else None
-    scene = replace(scene, settings=_at_usual_share(scene.settings))
+    scene = replace(scene, settings=at_usual_share(scene.settings))
     intact = replace(scene, knocked_out=())
     chooses = not opened and _has_automatic(scene.settings)
     _forget_stopped_choosing(name, intact)
@@ -160,12 +161,6 @@ def _start_preview(name: str, key: Hashable, scene: Scene) -> None:
 
 def _is_correcting(now: Progress) -> bool:
     return bool(now.items) and is_correcting(now.items[-1].fit)
-
-
-def _at_usual_share(settings: Settings) -> Settings:
-    """The share of false links only picks among a fit's links, so no job depends on it."""
-    declared = settings.declarations().get("false_share")
-    return settings.replace(false_share=declared.default) if declared else settings
 
 
 def _automatic(scene: Scene) -> Settings:

@@ -9,6 +9,7 @@ import streamlit as st
 
 from stsrgl import api
 from stsrgl.dashboard import jobs, state
+from stsrgl.dashboard.false_share import at_share, at_usual_share, share_in
 from stsrgl.dashboard.results.controls import companions
 from stsrgl.dashboard.results.source import origin
 from stsrgl.dashboard.results.suspects import start_search
@@ -20,6 +21,8 @@ from stsrgl.experiments.trust import LEVELS, Trust, stream_trust
 from stsrgl.export.results import ExportOptions, Results
 from stsrgl.fault_rows import fault_table
 from stsrgl.progress import in_one_go, share_done
+from stsrgl.result import Fit
+from stsrgl.settings import Settings
 from stsrgl.storage import SavedRun
 
 _TASKS = {
@@ -46,16 +49,19 @@ def fitted_run() -> SavedRun | None:
     if run := state.saved_run():
         jobs.discard("results.fit")
         return run
-    dataset, settings = state.dataset(), state.scene().settings
+    dataset, settings = state.dataset(), _settings()
     faults = fault_table(dataset.values, accepted_of(state.verdicts()))
     given: dict[str, Any] = {"settings": settings, "faults": faults, "companions": companions()}
     job = _start("fit", lambda: api.stream(dataset.values, **given))
+    # The fit at this share is kept, with the tables that it has worked out.
+    kept: list[Fit] = state.remembered("results.fit", (job.key, _share()), list)
     if job.status != "done":
         for name in _TASKS.keys() - {"fit"}:
             jobs.discard(f"results.{name}")
         follow(job)
         return None
-    return SavedRun.of(job.latest, dataset)
+    kept[:] = kept or [at_share(job.latest, _share())]
+    return SavedRun.of(kept[0], dataset)
 
 
 def start_checks(run: SavedRun, options: ExportOptions) -> Checks:
@@ -64,7 +70,7 @@ def start_checks(run: SavedRun, options: ExportOptions) -> Checks:
     if "signal" in fit.method.outputs:
         # One refit serves all the usual levels. A saved run may bring another.
         level = ExportOptions().level if options.level in LEVELS else options.level
-        checking = partial(stream_trust, fit.table, state.scene().settings, level, fit.companions)
+        checking = partial(stream_trust, fit.table, _settings(), level, fit.companions)
         started["trust"] = _start("trust", checking, level)
         asked = options.limit, options.max_gap, options.level
         started["means"] = _start("means", lambda: stream_summary(fit, *asked), asked)
@@ -78,7 +84,7 @@ def start_checks(run: SavedRun, options: ExportOptions) -> Checks:
     elif "trust" in started and started["trust"].status == "failed":
         done["trust"] = started["trust"].progress.error
     resampling = jobs.current("results.stability")
-    if resampling and resampling.key[0] == _key():  # type: ignore[index]
+    if resampling and resampling.key[:2] == (_key(), _share()):  # type: ignore[index]
         started["stability"] = resampling
         # A stopped bootstrap still stands for the refits that it made.
         done["stability"] = None if resampling.active else resampling.latest
@@ -94,7 +100,7 @@ def start_band(run: SavedRun, level: float) -> jobs.Job | None:
 
 
 def start_bootstrap(run: SavedRun, refits: int) -> None:
-    _start("stability", lambda: edge_stability(run.fit, refits), refits, again=True)
+    _start("stability", lambda: edge_stability(run.fit, refits), _share(), refits, again=True)
 
 
 def follow(job: jobs.Job, task: str = "") -> None:
@@ -105,13 +111,21 @@ def follow(job: jobs.Job, task: str = "") -> None:
         st.rerun()
 
 
+def _settings() -> Settings:
+    return at_usual_share(state.scene().settings)
+
+
+def _share() -> float | None:
+    return share_in(state.scene().settings)
+
+
 def _key() -> Hashable:
     alone = companions() is None
-    return state.data_key(), state.scene().settings, accepted_of(state.verdicts()), alone
+    return state.data_key(), _settings(), accepted_of(state.verdicts()), alone
 
 
 def _start(
-    name: str, work: Callable[[], Iterable[Any]], extra: Hashable = None, again: bool = False
+    name: str, work: Callable[[], Iterable[Any]], *extra: Hashable, again: bool = False
 ) -> jobs.Job:
     public = state.scene().public
-    return jobs.start(f"results.{name}", (_key(), extra), work, public=public, again=again)
+    return jobs.start(f"results.{name}", (_key(), *extra), work, public=public, again=again)
