@@ -22,7 +22,7 @@ from stsrgl.solvers.descent import conjugate_gradients, solve_roughly
 
 _SHORTEST_STEP = 1e-9
 _DAMPING, _CLOSE = 10, 0.01
-_LARGE = 128  # sensors from which the Hessian's products may use single precision
+_LARGE = 65  # sensors from which the Hessian's products may use single precision
 _DISTINCT = 0.01  # the least resistance, relative to the variances, that it resolves
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from stsrgl.methods.em.calibration import Calibration
+from stsrgl.methods.em.correction.distribution import Distribution
 from stsrgl.methods.em.correction.learning import Correction
 from stsrgl.methods.em.fitting.loop import Belief, Process
 from stsrgl.methods.em.partition import Cluster
@@ -22,6 +23,7 @@ class ClusterModel:
     correction: Correction | None
     calibration: Calibration
     belief: Belief  # about the table that was fitted
+    predicted: list[Distribution] | None = None  # by the correction, for that table; never saved
 
 
 @dataclass(frozen=True, eq=False)

@@ -130,8 +130,9 @@ class Pipeline:
             state.belief,
         )
         if correction:
-            fitted = replace(self.problem, was_fitted=True)
-            last = replace(last, signal=ClusterPosterior(fitted, settings, model).signal())
+            posterior = ClusterPosterior(replace(self.problem, was_fitted=True), settings, model)
+            last = replace(last, signal=posterior.signal())
+            model = replace(model, predicted=posterior.learned)
         yield replace(
             last,
             iteration=next(self.iterations),

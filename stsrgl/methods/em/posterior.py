@@ -62,7 +62,7 @@ class ClusterPosterior:
     def quantile(self, probability: float) -> Array:
         # An interval holds the fill, even one that keeps a total and so is no median.
         outer = np.minimum if probability < 0.5 else np.maximum
-        learned = zip(self._learned, self._learned_fills, strict=True)
+        learned = zip(self.learned, self._learned_fills, strict=True)
         bounds = [outer(each.bound(probability), fill) for each, fill in learned]
         return self._in_units(self._at_rank(ndtri(probability)), bounds)
 
@@ -122,7 +122,10 @@ class ClusterPosterior:
         return system_of(self._table, self._process, self._belief)
 
     @cached_property
-    def _learned(self) -> list[Distribution]:
+    def learned(self) -> list[Distribution]:
+        """Of the gap cells that the correction speaks for."""
+        if self._problem.was_fitted and self._model.predicted is not None:
+            return self._model.predicted
         correction, scale, observed = self._model.correction, self._scale, self._table.observed
         if correction is None:
             return []
@@ -144,12 +147,12 @@ class ClusterPosterior:
     def _learned_fills(self) -> list[Array]:
         are_summed = (self._bounds[0] == 0) & np.isin(self._kinds, ("intermittent", "count"))
         zeros = self._scale.standardise_bounds(np.where(are_summed, self._bounds, np.inf))[0]
-        return [each.fill(zeros) for each in self._learned]
+        return [each.fill(zeros) for each in self.learned]
 
     def _in_units(self, values: Array, learned: list[Array]) -> Array:
         """From the model's scale, with the cells of each learned distribution replaced."""
         table = self._scale.curve.backward(values).copy()
-        for each, own in zip(self._learned, learned, strict=True):
+        for each, own in zip(self.learned, learned, strict=True):
             table[each.rows, each.sensors] = own
         table = np.clip(self._scale.to_units(table), *self._bounds)
         for sensor, quantity in enumerate(self._problem.quantities):
@@ -195,8 +198,8 @@ class ClusterPosterior:
         errors += bias * rng.standard_normal(self._gap_numbers.max() + 1, SINGLE)[self._gap_numbers]
         errors += unseen * rng.standard_normal(errors.shape[1], SINGLE)
         normal = errors / self._width
-        levels = (ndtr(normal[each.rows, each.sensors].astype(float)) for each in self._learned)
-        learned = [each.quantile(level) for each, level in zip(self._learned, levels, strict=True)]
+        levels = (ndtr(normal[each.rows, each.sensors].astype(float)) for each in self.learned)
+        learned = [each.quantile(level) for each, level in zip(self.learned, levels, strict=True)]
         return self._in_units(self._at_rank(normal), learned)
 
     @cached_property

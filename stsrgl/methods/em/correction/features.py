@@ -71,7 +71,8 @@ class GapCells:
         """(cells, features)."""
         own = (self._trust(), self._own_past_and_future(), self._cycles())
         groups = (*own, self._network(), self._analogues())
-        return np.array([each for group in groups for each in group], np.float32).T
+        features = np.array([each for group in groups for each in group], np.float32)
+        return np.ascontiguousarray(features.T)  # LightGBM reads cell by cell
 
     @cached_property
     def linear(self) -> Array:
@@ -151,19 +152,22 @@ class GapCells:
         if period > _WEEK:
             cycles = range(-_ANALOGUE_CYCLES, _ANALOGUE_CYCLES + 1)
             shifts = [k * period + step for k in cycles for step in (-1, 0, 1)]
-        others, X = self._neighbours[:_CLOSEST], self._complete.ravel()
-        now = X.take(self.rows * n + others)
+        shifts = [shift for shift in shifts if abs(shift) < steps]
+        margin = max(shifts)
+        # Behind a margin, a shift is a slice, and every shift reads the same places in its own.
+        X, seen, read, left = (
+            np.pad(np.nan_to_num(each), ((margin, margin), (0, 0))).ravel()
+            for each in (self._complete, self._seen, self.readings, self._residuals)
+        )
+        own, others = self.rows * n + self.columns, self.rows * n + self._neighbours[:_CLOSEST]
+        now = self._complete.take(others)
         total, readings, residuals = np.zeros((3, len(self.rows)), np.float32)
-        for shift in shifts:
-            rows = self.rows + shift
-            starts = np.where((rows >= 0) & (rows < steps), rows, self.rows) * n
-            then = self.readings.take(starts + self.columns)
-            weights = (
-                ~np.isnan(then) / (((X.take(starts + others) - now) ** 2).sum(axis=0) + 0.02) ** 2
-            )
+        for first in (margin + np.array(shifts)) * n:
+            apart = X[first:].take(others) - now
+            weights = seen[first:].take(own) / (np.einsum("ij,ij->j", apart, apart) + 0.02) ** 2
             total += weights
-            readings += np.nan_to_num(weights * then)
-            residuals += np.nan_to_num(weights * self._residuals.take(starts + self.columns))
+            readings += weights * read[first:].take(own)
+            residuals += weights * left[first:].take(own)
         total[total == 0] = _NAN
         yield from (total, readings / total - self.linear, residuals / total + self._regressed)
 

@@ -19,8 +19,6 @@ _SHORTEST_RUN = 3  # shorter runs gain too little over the diagonal
 class GapRuns:
     """The cells of the long gaps, run after run and in time order within each."""
 
-    rows: Array
-    columns: Array
     flat: Array  # positions in the flattened (T, n) table
     remaining: Array  # cells after this one in its run
 
@@ -31,7 +29,7 @@ class GapRuns:
         position = np.arange(length.sum()) - np.repeat(length.cumsum() - length, length)
         rows, columns = np.repeat(first, length) + position, np.repeat(sensor, length)
         remaining = np.repeat(length, length) - 1 - position
-        return cls(rows, columns, rows * missing.shape[1] + columns, remaining)
+        return cls(rows * missing.shape[1] + columns, remaining)
 
 
 class GapBlocks:
@@ -40,26 +38,28 @@ class GapBlocks:
     def __init__(self, runs: GapRuns, bands: Array) -> None:
         self.runs = runs
         inside = np.arange(len(bands))[:, None] <= runs.remaining
-        self._factor = lapack.dpbtrf(bands * inside, lower=True)[0]
+        bands = bands * inside
+        # As L D Lᵀ. With one lag, LAPACK's tridiagonal routines are several times faster.
+        self._is_tridiagonal = len(bands) == 2 and len(runs.flat) > 0
+        if self._is_tridiagonal:
+            self.pivots, below, _ = lapack.dpttrf(bands[0], bands[1, :-1])
+            self._below = np.append(below, 0)[None]
+        else:
+            self._factor = lapack.dpbtrf(bands, lower=True)[0]
+            self.pivots, self._below = self._factor[0] ** 2, self._factor[1:] / self._factor[0]
 
     def solve(self, values: Array, out: Array) -> None:
         """Overwrite the gap cells of `out` with the blocks' solution for (T, n) `values`."""
-        if not len(self.runs.flat):
-            return
-        own = values.ravel()[self.runs.flat]
-        if len(self._factor) == 2:  # LAPACK's tridiagonal routine is several times faster
-            below = self._factor[1, :-1] / self._factor[0, :-1]
-            out.ravel()[self.runs.flat] = lapack.dpttrs(self.pivots(), below, own)[0]
-        else:
-            out.ravel()[self.runs.flat] = lapack.dpbtrs(self._factor, own, lower=True)[0]
-
-    def pivots(self) -> Array:
-        return self._factor[0] ** 2
+        own = values.take(self.runs.flat)
+        if self._is_tridiagonal:
+            out.put(self.runs.flat, lapack.dpttrs(self.pivots, self._below[0, :-1], own)[0])
+        elif len(own):
+            out.put(self.runs.flat, lapack.dpbtrs(self._factor, own, lower=True)[0])
 
     def inverse_diagonal(self) -> Array:
         """Takahashi's recursion, from the end of every run at once."""
-        width, cells = len(self._factor) - 1, len(self.runs.flat)
-        below, pivots = self._factor[1:] / self._factor[0], self.pivots()
+        width, cells = len(self._below), len(self.runs.flat)
+        below, pivots = self._below, self.pivots
         inverse = np.zeros((width + 1, cells + width))  # banded like `bands`
         later = np.arange(1, width + 1)
         distance, earlier = np.abs(later[:, None] - later), np.minimum.outer(later, later)

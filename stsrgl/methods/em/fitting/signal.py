@@ -92,7 +92,7 @@ class SignalSystem:
         self.prior_diagonal = ahead.astype(SINGLE) @ coupling.diagonal().T.astype(SINGLE)
         self._inverse_diagonal = 1 / (self.prior_diagonal + reading_weights)
         bands = [
-            np.einsum("ck,ck->c", ahead[runs.rows, gap:], coupling.diagonal(gap)[runs.columns])
+            (ahead[:, gap:].copy() @ coupling.diagonal(gap).T.copy()).take(runs.flat)
             for gap in range(lags + 1)
         ]
         self._blocks = GapBlocks(runs, np.stack(bands))
@@ -135,7 +135,7 @@ class SignalSystem:
     def logdet_bound(self) -> float:
         """An upper bound on logdet P, by Fischer's inequality over the preconditioner's blocks."""
         logs = -np.log(self._inverse_diagonal)
-        logs.ravel()[self._blocks.runs.flat] = np.log(self._blocks.pivots())
+        logs.ravel()[self._blocks.runs.flat] = np.log(self._blocks.pivots)
         return float(logs.sum(dtype=float))
 
     def variances(self, noises: Iterable[Perturbation], steps: int, accuracy: float) -> Array:

@@ -154,7 +154,8 @@ def _floor(values: Array, words: str) -> Quantity:
         return Quantity(reason="Its name or unit is a temperature's.")
     shrunk = values / (np.abs(values).max() or 1)
     center, spread = shrunk.mean(), shrunk.std()
-    skew = (((shrunk - center) / (spread or 1)).clip(-4, 4) ** 3).mean() * (len(values) >= _FEWEST)
+    scores = ((shrunk - center) / (spread or 1)).clip(-4, 4)
+    skew = scores**2 @ scores / len(values) * (len(values) >= _FEWEST)
     leans_on_zero = bool((skew > _SKEWED and center < 3 * spread) or (values == 0).mean() > 0.05)
     if values.min() >= 0:
         return Quantity("bounded", 0.0, reason="No reading is negative.", firm=leans_on_zero)
