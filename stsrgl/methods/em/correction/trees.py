@@ -1,6 +1,6 @@
 """LightGBM, stopped on blocks of time that it does not train on, and kept as text."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -17,11 +17,21 @@ _PATIENCE, _ROUNDS_PER_YIELD = 15, 50
 _FEWEST_EXAMPLES = 40
 _OPTIONS = {
     "max_bin": 63,
+    "bin_construct_sample_cnt": 5000,
+    "enable_bundle": False,  # no feature is sparse
     "feature_fraction": 0.5,
     "deterministic": True,
     "force_col_wise": True,
     "verbosity": -1,
 }
+_ABSOLUTE_OPTIONS = {
+    "objective": "none",
+    "metric": "l1",
+    "use_quantized_grad": True,
+    "num_grad_quant_bins": 32,
+    "stochastic_rounding": False,
+}
+_SMOOTHING = 0.1  # of the mean absolute target
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +78,7 @@ def boosted(
     target: Array,
     loss: str,
     models: int = 1,
-    rounds: int = 400,
+    rounds: int = 250,
     rate: float = 0.1,
     leaves: int = 80,
 ) -> Generator[None, None, tuple[Trees, Array]]:
@@ -88,6 +98,7 @@ def boosted(
         "min_data_in_leaf": int(np.clip(np.sqrt(len(target)) / 2.5, 5, 150)),
         "num_threads": allowed_threads(),
     }
+    options |= _ABSOLUTE_OPTIONS if loss == "l1" else {}
     # Blocks of time, but cut by rank, so that every part has its share of the examples.
     times = examples.times
     part = np.searchsorted(np.sort(times), times) * _BLOCKS // len(times) % _PARTS
@@ -100,15 +111,28 @@ def boosted(
             continue
         booster = lightgbm.Booster(options, whole.subset(np.flatnonzero(~held).tolist()))
         booster.add_valid(whole.subset(np.flatnonzero(held).tolist()), "held")
+        objective = _absolute_error(target[~held]) if loss == "l1" else None
         losses: list[float] = []
         while len(losses) < rounds and (not losses or len(losses) - np.argmin(losses) <= _PATIENCE):
-            booster.update()
+            booster.update(fobj=objective)
             losses.append(booster.eval_valid()[0][2])
             if not len(losses) % _ROUNDS_PER_YIELD:
                 yield
         texts.append(booster.model_to_string(int(np.argmin(losses)) + 1))
         predictions[held] = Trees((texts[-1],)).predict(examples.features[held])
     return Trees(tuple(texts), constant), predictions if texts else np.full(len(target), constant)
+
+
+def _absolute_error(target: Array) -> Callable[..., tuple[Array, Array]]:
+    """As reweighted least squares. LightGBM's own takes a median in every leaf, and more trees."""
+    target, size = target.astype(np.float32), np.float32(np.abs(target).mean() + 1e-12)
+
+    def slope_and_curvature(guess: Array, _: object) -> tuple[Array, Array]:
+        errors = guess.astype(np.float32) - target
+        weights = size / (np.abs(errors) + _SMOOTHING * size)
+        return errors * weights, weights / 2
+
+    return slope_and_curvature
 
 
 def finished(steps: Generator[None, None, _Result]) -> _Result:
