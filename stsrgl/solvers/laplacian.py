@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import DTypeLike
+from scipy.sparse import coo_array
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from stsrgl.problem import Array
@@ -138,8 +138,7 @@ def _direction(
     # the step bounded along those trades, and the convergence fast.
     damping = _DAMPING * residual * (residual < _CLOSE) * curvature
     loop_inverse = inverse_and_logdet(covariance**2)[0] if len(first) > edges else np.empty((0, 0))
-    upper, lower = first * n + second, second * n + first
-    is_edge = first != second
+    upper, is_edge = first * n + second, first != second
 
     # The direction need not be exact, but the differences between near-twins need every digit.
     scale = covariance.diagonal().max()
@@ -147,15 +146,14 @@ def _direction(
     C = np.where(abs(covariance) > 1e-12 * scale, covariance, 0) if rough else covariance
     C = C.astype(np.float32 if rough else float, copy=False)
 
-    def spread(step: Array, dtype: DTypeLike = float) -> Array:
-        matrix = np.zeros(n * n, dtype)
-        matrix[upper] = matrix[lower] = step
-        return matrix.reshape(n, n)
+    nodes, ends = np.arange(n), (first[:edges], second[:edges])
+    places = np.concatenate([*ends, nodes]), np.concatenate([*ends[::-1], nodes])
+    change = coo_array((np.empty(2 * edges + n, C.dtype), places))
 
     def hessian(step: Array) -> Array:
-        change = spread(-step, C.dtype)
-        np.fill_diagonal(change, -change.sum(axis=1))
-        response = C @ change @ C
+        degrees = np.bincount(first, step, n) + np.bincount(ends[1], step[:edges], n)
+        change.data[:] = np.concatenate([-step[:edges], -step[:edges], degrees])
+        response = C @ (change @ C)
         own = response.diagonal().astype(float)
         return own[first] + is_edge * (own[second] - 2 * response.ravel()[upper]) + damping * step
 
@@ -176,4 +174,6 @@ def _direction(
             break
         step[crossing] = -weight[crossing]
         moving &= ~crossing
-    return spread(step if step @ gradient < 0 else -gradient / curvature)
+    direction = np.zeros((n, n))
+    direction[free] = direction.T[free] = step if step @ gradient < 0 else -gradient / curvature
+    return direction

@@ -26,7 +26,7 @@ from stsrgl.solvers.moments import Moments
 
 _ROUND_STEPS, _ROUND_ACCURACY = 12, 0.02
 _FIRST_NOISE = 0.05  # of each sensor's variance given all the others
-_FINAL_STEPS, _FINAL_ACCURACY = 300, 0.001
+_FINAL_STEPS, _FINAL_ACCURACY = 300, 0.002
 
 
 @dataclass(frozen=True)
@@ -164,7 +164,7 @@ def inferred(table: Observations, process: Process, noise_model: NoiseModel) -> 
                 table, system, belief, centred - belief.signal, process.noise, learned
             )
     system = system_of(table, process, belief)
-    return _solved(table, process, system, belief, _FINAL_STEPS, 2 * _FINAL_ACCURACY)
+    return _solved(table, process, system, belief, _FINAL_STEPS, _FINAL_ACCURACY)
 
 
 def _solved(

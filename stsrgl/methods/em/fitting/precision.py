@@ -5,18 +5,22 @@ common mode, and keeps a sensor with no edges defined. Every attractive precisio
 exactly one S, so the step solves the convex problem in Θ and S is read off afterwards.
 """
 
+from itertools import islice
+
 import numpy as np
 
 from stsrgl.problem import Array
 from stsrgl.solvers.algebra import inverse_and_logdet, laplacian_of, outer_roots, weights_of
-from stsrgl.solvers.descent import after
 from stsrgl.solvers.laplacian import edge_costs, newton_steps
 
 
 def sparse_precision(
-    scatter: Array, penalty: Array, start: Array, signed: bool, steps: int
+    scatter: Array, penalty: Array, start: Array, signed: bool, steps: int, enough: float = 0
 ) -> tuple[Array, Array]:
-    """Lower tr(Θ scatter) − logdet Θ + Σ_{i≠j} penalty_ij |Θ_ij|. Returns Θ and its inverse."""
+    """Lower tr(Θ scatter) − logdet Θ + Σ_{i≠j} penalty_ij |Θ_ij|. Returns Θ and its inverse.
+
+    It takes `steps` Newton steps, or fewer if the residual falls under `enough`.
+    """
     scale = outer_roots(scatter)
     scaled = start * scale
     iterates = newton_steps(
@@ -26,9 +30,11 @@ def sparse_precision(
         base=np.zeros_like(scatter),
         loops=True,
         signed=signed,
-        inner_steps=8,
+        inner_steps=6,
     )
-    last = after(steps + 1, iterates)
+    for last in islice(iterates, steps + 1):
+        if last.residual < enough:
+            break
     return last.precision / scale, last.covariance * scale
 
 

@@ -10,6 +10,7 @@ from stsrgl.solvers.descent import conjugate_gradients, solve_roughly
 from stsrgl.solvers.moments import Moments
 
 _RELAXATION = 1.6
+_FEWEST_STEPS, _MOST_WORK = 6, 2e9  # of ADMM; a large network stays within those multiplications
 _SQUARINGS = 11
 _RIDGE_STEPS = 20
 
@@ -47,7 +48,8 @@ class Curvature:
             each.astype(np.float32)
             for each in (start, dual / self.stiffness, penalty / self.stiffness)
         )
-        for _ in range(steps):
+        affordable = int(_MOST_WORK / self.values.size / len(self.columns))
+        for _ in range(min(steps, max(affordable, _FEWEST_STEPS))):
             dense = self.unrotated(target + damping * self.rotated(sparse - slack))
             slack += _RELAXATION * dense + (1 - _RELAXATION) * sparse
             sparse = soft_threshold(slack, threshold)

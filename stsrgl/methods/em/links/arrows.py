@@ -14,7 +14,7 @@ from stsrgl.methods.em.links.completed import Completed
 from stsrgl.problem import Array
 from stsrgl.solvers.algebra import inverse_and_logdet
 
-_LASSO_STEPS, _LASSO_WORK = (6, 30), 2e9  # steps, within that many multiplications if possible
+_LASSO_STEPS = 30
 _RIDGES, _HAZE_SAMPLE = (1e-3, 3.0), 100_000
 _LEAST_SEEN = 0.5
 # The most noise is this multiple of the model's, and at least this share of each sensor's
@@ -53,14 +53,13 @@ class Effects:
 class ArrowRegression:
     def __init__(self, table: Completed, start: Array) -> None:
         """`start` is a sparse guess at the transition."""
-        self._table, precision, (n, width) = table, table.precision, table.transition.shape
+        self._table, precision, width = table, table.precision, len(table.moments.past)
         past = table.moments.past + _TINY * np.eye(width)
         self._curvature = Curvature.of(precision, past)
         self._unit = 1 / np.sqrt(np.outer(precision.diagonal(), past.diagonal()) * table.steps)
         self._linear = precision @ table.moments.cross * table.steps * self._unit
         self._target = self._curvature.rotated(self._linear)
         self._sparse, self._dual = start / self._unit, np.zeros_like(start)
-        self._steps = int(np.clip(_LASSO_WORK / n / width**2, *_LASSO_STEPS))
 
         most = np.maximum(_MOST_NOISE * table.noise, _POSSIBLE_NOISE / precision.diagonal())
         noises = np.tile([table.noise, most], table.lags)
@@ -72,7 +71,7 @@ class ArrowRegression:
         """Refine the lasso at these prices, in standard errors, and undo its shrinkage."""
         table, curvature, values = self._table, self._curvature, self._curvature.values
         self._sparse, self._dual = curvature.lasso(
-            self._linear, prices, self._sparse, self._dual, self._steps
+            self._linear, prices, self._sparse, self._dual, _LASSO_STEPS
         )
         left = self._target - values * curvature.rotated(self._sparse)
         ridge = _haze_ridge(left, values)

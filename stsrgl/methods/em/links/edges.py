@@ -12,14 +12,13 @@ from stsrgl.solvers.algebra import (
     laplacian_of,
     outer_roots,
     pair_distances,
-    relative_change,
     weights_of,
 )
 from stsrgl.solvers.descent import after
 from stsrgl.solvers.laplacian import newton_steps, tree_weights
 
 _PRICE, _STEADY_PRICE, _DOUBTFUL_PRICE = 0.3, 0.5, 3.0  # standard errors
-_MOST_ROUNDS, _SETTLED = 8, 0.03
+_MOST_STEPS, _SETTLED = 16, 0.5  # standard errors by which any edge may still be off
 _STEADY = 0.8  # of the variance that the total of unrelated sensors would have
 _FEWEST_SENSORS = 5
 _MOST_NOISE = 0.8  # of a sensor's variance given the others
@@ -52,11 +51,9 @@ class EdgeTest:
             precision += np.eye(n) / (n * common)
         price = verdicts.priced(_STEADY_PRICE if is_steady else _PRICE)
         penalty = price / np.sqrt(table.steps) / outer_roots(table.precision)
-        for _ in range(_MOST_ROUNDS):
-            before = precision
-            precision, covariance = sparse_precision(fitted, penalty, precision, signed, 2)
-            if relative_change(weights_of(precision), weights_of(before)) < _SETTLED:
-                break
+        precision, covariance = sparse_precision(
+            fitted, penalty, precision, signed, _MOST_STEPS, _SETTLED / np.sqrt(table.steps)
+        )
 
         scale = outer_roots(precision)
         partial = weights_of(precision) / scale

@@ -10,13 +10,13 @@ from stsrgl.methods.em.estimate import Estimate
 from stsrgl.methods.em.links.arrows import ArrowRegression
 from stsrgl.methods.em.links.completed import Completed
 from stsrgl.methods.em.links.edges import EdgeTest, edge_weights
-from stsrgl.methods.em.links.mixture import link_chances
+from stsrgl.methods.em.links.mixture import ROUNDS, link_chances
 from stsrgl.methods.em.links.twins import backbone, plain_memory
 from stsrgl.problem import Array
 from stsrgl.solvers.algebra import outer_roots, weights_of
 
 _LEAST_CHANCE, _BELIEVED = 0.05, 0.3
-_PASSES = 2
+_MIXTURE_ROUNDS = (12, ROUNDS)  # in each pass; the first only sets the prices for the second
 _LASSO_PRICE, _SURE_SHARE = 2.0, 0.03  # standard errors, and the share that a sure arrow pays
 _USUAL_PENALTIES, _SURCHARGE = (1.0, 4.0), 5.0
 _FAINTEST = 1e-3  # the partial correlation of a required edge that the readings speak against
@@ -44,9 +44,9 @@ def tested_links(estimate: Estimate, rules: LinkRules) -> Candidates:
     regression, on_arrows = ArrowRegression(table, start), rules.arrows.at_lags(table.lags)
     between = ~np.tile(np.eye(n, dtype=bool), table.lags)
     shares = np.ones(())
-    for _ in range(_PASSES):
+    for rounds in _MIXTURE_ROUNDS:
         effects = regression.effects(on_arrows.priced(_LASSO_PRICE * shares * between))
-        chances = link_chances(edges.scores, effects.scores, signed, rules.edges, on_arrows)
+        chances = link_chances(edges.scores, effects.scores, signed, rules.edges, on_arrows, rounds)
         shares = _SURE_SHARE + (1 - chances.arrows) ** 3
 
     weights = edges.weights(signed, chances.edges > _BELIEVED, table.steps)

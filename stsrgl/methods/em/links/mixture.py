@@ -22,7 +22,7 @@ _LEAST_EDGE = 0.1  # a Laplacian has no negative weights, so a lower score says 
 _SCEPTICISM = 1  # imagined absent links, so that every rate sinks unless the scores hold it up
 _SHIFT_PRIOR = 6  # imagined scores of zero
 _FIRST_SHIFT, _FIRST_RATE = -1.0, 0.45
-_ROUNDS = 30
+ROUNDS = 30
 _FEWEST_FOR_NULL = 20
 
 
@@ -33,7 +33,12 @@ class LinkChances:
 
 
 def link_chances(
-    edge_scores: Array, arrow_scores: Array, signed: bool, on_edges: Verdicts, on_arrows: Verdicts
+    edge_scores: Array,
+    arrow_scores: Array,
+    signed: bool,
+    on_edges: Verdicts,
+    on_arrows: Verdicts,
+    rounds: int = ROUNDS,
 ) -> LinkChances:
     """From (n, n) and (n, lags · n) scores, which are standard normal where there is nothing.
 
@@ -58,7 +63,7 @@ def link_chances(
     unlinked = np.tile(edge_scores[first, second] < 1, 2)
     ratios = [_arrow_ratios(each / _spread_of_nothing(each[unlinked])) for each in paired]
     near, far = ([_Mixture(each, rate) for each in ratios] for rate in (0.3, 0.02))
-    for _ in range(_ROUNDS):
+    for _ in range(rounds):
         support = np.where(open_arrows[0], near[0].ratio / far[0].ratio, 1).reshape(2, -1)
         linked = np.where(open_edges, edges.step(support[0] * support[1], open_edges), given)
         along = np.tile(linked, 2).astype(np.float32)
@@ -72,7 +77,7 @@ def link_chances(
         real = along * near[lag].chances() + (1 - along) * far[lag].chances()
         arrow_chances[lag, first, second], arrow_chances[lag, second, first] = real.reshape(2, -1)
         own = _Mixture(_arrow_ratios(scores.diagonal()), 0.5)
-        for _ in range(_ROUNDS):
+        for _ in range(rounds):
             own.learn(np.ones(n, np.float32), 1)
         np.fill_diagonal(arrow_chances[lag], own.chances())
     ruled = np.where(on_arrows.required, 1, np.hstack(list(arrow_chances)) * ~on_arrows.forbidden)

@@ -138,8 +138,8 @@ def _angle(values: Array, words: str) -> Quantity | None:
     # On a line, the larger a jump the rarer it is. On a circle, a whole turn is no jump at all.
     jumps = np.abs(np.diff(turns))
     across, halfway = (jumps > 5 / 6).sum(), (np.abs(jumps - 0.5) < 1 / 12).sum()
-    comes_round = upper - lower == 360 and (turns.max() > 0.97 or not (values % 22.5).any())
-    if across >= 3 + halfway / 2 and comes_round and (values == lower).mean() < 0.3:
+    wraps = across >= 3 + halfway / 2 and upper - lower == 360 and (values == lower).mean() < 0.3
+    if wraps and (turns.max() > 0.97 or not (values % 22.5).any()):
         return Quantity("angle", lower, upper, "It jumps between the two ends of one turn.")
     return None
 
