@@ -30,7 +30,7 @@ def sparse_precision(
         base=np.zeros_like(scatter),
         loops=True,
         signed=signed,
-        inner_steps=6,
+        inner_steps=8,
     )
     for last in islice(iterates, steps + 1):
         if last.residual < enough:

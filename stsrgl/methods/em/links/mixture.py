@@ -109,8 +109,11 @@ class _Edges:
     """The edges' mixture. Where weights cannot be negative, real edges push all scores down."""
 
     def __init__(self, scores: Array, signed: bool) -> None:
-        self._is_high = (scores >= _LEAST_EDGE) | signed
-        self._high = np.clip(scores[self._is_high], -_CERTAIN, _CERTAIN).astype(np.float32)
+        is_high = (scores >= _LEAST_EDGE) | signed
+        self._high_pairs, self._is_low = np.flatnonzero(is_high), 1.0 - is_high
+        self._high = np.clip(scores[is_high], -_CERTAIN, _CERTAIN).astype(np.float32)
+        # All the low scores are alike, and share the last place.
+        self._place = np.where(is_high, np.cumsum(is_high) - 1, len(self._high))
         self._signed, self._shift = signed, 0.0 if signed else _FIRST_SHIFT
         self._shares = np.full((len(_EDGE_MEANS), 1), _FIRST_RATE / len(_EDGE_MEANS))
 
@@ -121,16 +124,15 @@ class _Edges:
             real = (real + self._likelihood(-_EDGE_MEANS, _EDGE_SPREADS)) / 2
         real *= self._shares
         absent = (1 - self._shares.sum()) * self._likelihood(np.array([[self._shift]]), 1.0)[0]
-        # All the low scores are alike, and share the last place.
-        place = np.where(self._is_high, np.cumsum(self._is_high) - 1, len(self._high))
-        odds = (real.sum(axis=0) / absent)[place] * support
+        odds = (real.sum(axis=0) / absent).take(self._place) * support
         chances = odds / (1 + odds)
 
         linked, unlinked = (
-            np.bincount(place, each * is_open, len(absent)) for each in (chances, 1 - chances)
+            np.append(each.take(self._high_pairs), each @ self._is_low)
+            for each in (chances * is_open, (1 - chances) * is_open)
         )
         counts = real @ (linked / real.sum(axis=0))
-        self._shares = np.maximum(counts[:, None] / (is_open.sum() + _SCEPTICISM), 1e-12)
+        self._shares = np.maximum(counts[:, None] / (np.count_nonzero(is_open) + _SCEPTICISM), 1e-12)
         if not self._signed:
             room = _LEAST_EDGE - self._shift
             scores = np.append(self._high, self._shift - _density(room) / ndtr(room))

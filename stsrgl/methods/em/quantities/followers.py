@@ -116,6 +116,10 @@ def _borrowing(
 ) -> Follower | None:
     """Follow the sensors whose readings at the same steps were most like its own."""
     rows = ~np.isnan(readings[:, sensor])
+    # The model does as well with a few dozen readings, if they are spread over the table.
+    usable = rows.sum() * (np.ptp(np.flatnonzero(rows)) > len(rows) / _WELL_READ)
+    if usable >= FEW_READINGS:
+        return None
     shared = ~np.isnan(readings[rows][:, leaders])
     leaders = leaders[shared.sum(axis=0) >= max(1, 0.6 * rows.sum())]
     if not len(leaders):
@@ -131,8 +135,7 @@ def _borrowing(
             return None
         return _gauge(sensor, leaders[gauges], own[:, gauges], others[:, gauges], readings)
 
-    # The model does as well with a few dozen readings, if they are spread over the table.
-    if rows.sum() >= FEW_READINGS / 2 and np.ptp(np.flatnonzero(rows)) > len(rows) / _WELL_READ:
+    if usable >= FEW_READINGS / 2:
         return None
     (own_level, own_spread), (level, spread) = mean_and_spread(own), mean_and_spread(others)
     usual = mean_and_spread(readings[:, leaders])[1]
