@@ -38,25 +38,31 @@ class GapBlocks:
     def __init__(self, runs: GapRuns, bands: Array) -> None:
         self.runs = runs
         inside = np.arange(len(bands))[:, None] <= runs.remaining
-        factor = lapack.dpbtrf(bands * inside, lower=True)[0]
-        self.pivots, self._unit = factor[0] ** 2, factor / factor[0]  # L D Lᵀ
+        bands = bands * inside
+        # As L D Lᵀ. With one lag, LAPACK's tridiagonal routines are several times faster.
+        if len(bands) == 2 and len(runs.flat):
+            self.pivots, bands[1, :-1], _ = lapack.dpttrf(bands[0], bands[1, :-1])
+            self._factor = bands  # its first row is not read
+        else:
+            factor = lapack.dpbtrf(bands, lower=True)[0]
+            self.pivots, self._factor = factor[0] ** 2, factor / factor[0]
 
     def solve(self, values: Array, out: Array) -> None:
         """Overwrite the gap cells of `out` with the blocks' solution for (T, n) `values`."""
-        own, unit = values.take(self.runs.flat), self._unit
+        own, factor = values.take(self.runs.flat), self._factor
         if not len(own):
             return
-        if len(unit) == 2:  # LAPACK's tridiagonal routine is twice as fast
-            own = lapack.dpttrs(self.pivots, unit[1, :-1], own)[0]
+        if len(factor) == 2:
+            own = lapack.dpttrs(self.pivots, factor[1, :-1], own)[0]
         else:
-            own = lapack.dtbtrs(unit, own, "L", "N", "U")[0] / self.pivots
-            own = lapack.dtbtrs(unit, own, "L", "T", "U")[0]
+            own = lapack.dtbtrs(factor, own, "L", "N", "U")[0] / self.pivots
+            own = lapack.dtbtrs(factor, own, "L", "T", "U")[0]
         out.ravel()[self.runs.flat] = own
 
     def inverse_diagonal(self) -> Array:
         """Takahashi's recursion, from the end of every run at once."""
-        width, cells = len(self._unit) - 1, len(self.runs.flat)
-        below, pivots = self._unit[1:], self.pivots
+        width, cells = len(self._factor) - 1, len(self.runs.flat)
+        below, pivots = self._factor[1:], self.pivots
         inverse = np.zeros((width + 1, cells + width))  # banded like `bands`
         later = np.arange(1, width + 1)
         distance, earlier = np.abs(later[:, None] - later), np.minimum.outer(later, later)

@@ -18,7 +18,7 @@ from stsrgl.solvers.descent import after
 from stsrgl.solvers.laplacian import newton_steps, tree_weights
 
 _PRICE, _STEADY_PRICE, _DOUBTFUL_PRICE = 0.3, 0.5, 3.0  # standard errors
-_MOST_STEPS, _SETTLED = 16, 0.5  # standard errors by which any edge may still be off
+_MOST_STEPS, _SETTLED = 16, 0.03  # standard errors by which any edge may still be off
 _STEADY = 0.8  # of the variance that the total of unrelated sensors would have
 _FEWEST_SENSORS = 5
 _MOST_NOISE = 0.8  # of a sensor's variance given the others

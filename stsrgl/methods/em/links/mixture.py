@@ -132,7 +132,9 @@ class _Edges:
             for each in (chances * is_open, (1 - chances) * is_open)
         )
         counts = real @ (linked / real.sum(axis=0))
-        self._shares = np.maximum(counts[:, None] / (np.count_nonzero(is_open) + _SCEPTICISM), 1e-12)
+        self._shares = np.maximum(
+            counts[:, None] / (np.count_nonzero(is_open) + _SCEPTICISM), 1e-12
+        )
         if not self._signed:
             room = _LEAST_EDGE - self._shift
             scores = np.append(self._high, self._shift - _density(room) / ndtr(room))

@@ -27,7 +27,7 @@ class SensorFacts:
     """What a model remembers of its sensors, besides their quantities."""
 
     ranges: Array  # (2, n) the lowest and highest readings
-    directions: Array  # (n,) 1 where a sensor mostly rises, else −1
+    directions: Array  # (n,) −1 for a meter that falls, else 1
     followers: tuple[Follower, ...]
 
 
@@ -48,11 +48,12 @@ class ModelColumns:
         followers = followers_of(readings, quantities)
         for each in followers:
             quantities[each.sensor] = _following(each, quantities, problem)
-        moves = (np.sign(np.diff(column[~np.isnan(column)])).sum() for column in readings.T)
+        falls = [
+            each.kind == "meter" and np.sign(np.diff(column[~np.isnan(column)])).sum() < 0
+            for each, column in zip(quantities, readings.T, strict=True)
+        ]
         ranges = np.stack([np.fmin.reduce(readings), np.fmax.reduce(readings)])
-        facts = SensorFacts(
-            ranges, np.where(np.fromiter(moves, float) < 0, -1, 1), tuple(followers)
-        )
+        facts = SensorFacts(ranges, np.where(falls, -1, 1), tuple(followers))
         return cls(problem.readings, aside, tuple(quantities), facts)
 
     @classmethod

@@ -23,6 +23,7 @@ _METER = _words(r"\w*meter", r"cum\w*", r"accum\w*", "counter", "total", r"\w?wh
 _FEWEST = 20  # readings that can show a quantity
 # Noise takes a concentration below zero at most this often, and hardly ever this many sd below.
 _NOISE_SHARE, _NOISE_DEPTH = 0.08, 0.35
+_ACROSS = 5 / 6  # of a turn
 _SKEWED, _FOLLOWS = 0.7, 0.8
 
 
@@ -135,10 +136,12 @@ def _angle(values: Array, words: str) -> Quantity | None:
         return None
     if _ANGLE.search(words) and turns.max() > 0.1:
         return Quantity("angle", lower, upper, "Its name says so, and it stays within one turn.")
+    if upper - lower != 360 or np.ptp(turns) <= _ACROSS:
+        return None
     # On a line, the larger a jump the rarer it is. On a circle, a whole turn is no jump at all.
     jumps = np.abs(np.diff(turns))
-    across, halfway = (jumps > 5 / 6).sum(), (np.abs(jumps - 0.5) < 1 / 12).sum()
-    wraps = across >= 3 + halfway / 2 and upper - lower == 360 and (values == lower).mean() < 0.3
+    across, halfway = (jumps > _ACROSS).sum(), (np.abs(jumps - 0.5) < 1 / 12).sum()
+    wraps = across >= 3 + halfway / 2 and (values == lower).mean() < 0.3
     if wraps and (turns.max() > 0.97 or not (values % 22.5).any()):
         return Quantity("angle", lower, upper, "It jumps between the two ends of one turn.")
     return None
