@@ -26,7 +26,7 @@ from stsrgl.solvers.moments import Moments
 
 _ROUND_STEPS, _ROUND_ACCURACY = 12, 0.02
 _FIRST_NOISE = 0.05  # of each sensor's variance given all the others
-_FINAL_STEPS, _FINAL_ACCURACY = 300, 0.002
+_FINAL_STEPS, _FINAL_ACCURACY = 100, 0.002
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ import numpy as np
 from propcache.api import cached_property
 
 from stsrgl.methods.em.fitting.gap_blocks import GapBlocks, GapRuns
+from stsrgl.methods.em.fitting.loose_modes import LooseModes, soft_patterns
 from stsrgl.problem import Array
 from stsrgl.solvers.descent import conjugate_gradients, solve_roughly
 
@@ -39,6 +40,10 @@ class Dynamics:
     def root(self) -> Array:
         """The lower Cholesky factor of Θ."""
         return np.linalg.cholesky(self.precision)
+
+    @cached_property
+    def soft_patterns(self) -> tuple[Array, Array]:
+        return soft_patterns(self.precision)
 
     def innovations(self, x: Array) -> Array:
         """H x."""
@@ -96,6 +101,14 @@ class SignalSystem:
             for gap in range(lags + 1)
         ]
         self._blocks = GapBlocks(runs, np.stack(bands))
+        self._modes = LooseModes.of(
+            dynamics.soft_patterns,
+            dynamics.precision,
+            taps,
+            ahead,
+            self.prior_diagonal,
+            self.leverage(),
+        )
 
     def prior_product(self, x: Array) -> Array:
         """Q x."""
@@ -110,6 +123,13 @@ class SignalSystem:
         return result
 
     def precondition(self, values: Array) -> Array:
+        result = self._by_blocks(values)
+        if self._modes:
+            self._modes.add_solution(values, out=result)
+        return result
+
+    def _by_blocks(self, values: Array) -> Array:
+        """Each cell's or long gap's solution, with all the others held at zero."""
         result = values * self._inverse_diagonal
         self._blocks.solve(values, out=result)
         return result
@@ -149,7 +169,7 @@ class SignalSystem:
         for noise in noises:
             target = self.perturbed(noise)
             draw = self.solve(target, None, steps, accuracy)
-            spread += (draw - self.precondition(target)) ** 2
+            spread += (draw - self._by_blocks(target)) ** 2
             unexplained += (np.sqrt(w) * noise.readings - w * draw) ** 2
             count += 1
         conditional = 1 / (self.prior_diagonal.astype(float) + w)
