@@ -15,16 +15,21 @@ from stsrgl.solvers.algebra import outer_roots
 
 # A pattern's precision, as a share of what its cells would have one by one. A step with one
 # loose pattern has all its soft ones solved for.
-_LOOSE, _SOFT = 0.05, 0.3
+_LOOSE, _SOFT = 0.1, 0.5
+_ONSET = 0.1  # the cost of beginning a shift, beside that of keeping it up for one step
 _MOST_PATTERNS = 32
 _SPARE_MODES = 5000  # allowed beyond one for each step, so that work follows the table's size
 
 
-def soft_patterns(precision: Array) -> tuple[Array, Array]:
-    """The (k,) lowest stiffnesses of Θ over its diagonal, and their (k, n) patterns."""
-    stiffness, vectors = np.linalg.eigh(precision / outer_roots(precision))
+def soft_patterns(transition: Array, precision: Array) -> tuple[Array, Array]:
+    """The (k,) lowest stiffnesses of a shift that lasts a few steps, and their (k, n) patterns."""
+    n = len(precision)
+    forgotten = np.eye(n) - transition.reshape(n, -1, n).sum(axis=1)
+    cost = forgotten.T @ precision @ forgotten + _ONSET * precision
+    stiffness, vectors = np.linalg.eigh(cost / outer_roots(cost))
     soft = np.flatnonzero(stiffness[:_MOST_PATTERNS] < _SOFT)
-    return stiffness[soft], vectors.T[soft] / np.sqrt(precision.diagonal())
+    patterns = vectors.T[soft] / np.sqrt(cost.diagonal())
+    return stiffness[soft], patterns / np.sqrt(patterns**2 @ precision.diagonal())[:, None]
 
 
 @dataclass(frozen=True, eq=False)

@@ -43,7 +43,7 @@ class Dynamics:
 
     @cached_property
     def soft_patterns(self) -> tuple[Array, Array]:
-        return soft_patterns(self.precision)
+        return soft_patterns(self.transition, self.precision)
 
     def innovations(self, x: Array) -> Array:
         """H x."""
