@@ -2,13 +2,13 @@
 
 import argparse
 import time
+from functools import partial
 from pathlib import Path
-
-import numpy as np
 
 import stsrgl
 from benchmarks.cases import reference_cases
 from benchmarks.printing import header, row
+from benchmarks.timing import best_seconds
 from benchmarks.yardstick import yardstick_seconds
 
 _MANY_SENSORS, _YARDSTICK_ITERATIONS = 90, 40
@@ -24,18 +24,24 @@ def main() -> None:
         table = case.damaged.table
         if table.shape[1] < _MANY_SENSORS and not arguments.only:
             continue
-        marks = [time.process_time()]
+        started = time.process_time()
         fit = stsrgl.fit(table)
         fit.interval()
-        marks.append(time.process_time())
+        whole = time.process_time() - started
         # Without the trees of mostly-zero sensors too, which no setting turns off.
         piled = fit.quantities.query("kind in ('intermittent', 'count')").index
-        plain = dict.fromkeys(piled, "nonnegative")
-        stsrgl.fit(table, settings=fit.settings, correction=False, quantities=plain)
-        marks.append(time.process_time())
-        fit.apply(table.iloc[1:])
-        whole, one, applied = np.diff([*marks, time.process_time()])
-        unit = yardstick_seconds(table.to_numpy(), _YARDSTICK_ITERATIONS, time.process_time)
+        plain = {"correction": False, "quantities": dict.fromkeys(piled, "nonnegative")}
+        one, applied = (
+            best_seconds(job, clock=time.process_time)
+            for job in (
+                partial(stsrgl.fit, table, settings=fit.settings, **plain),
+                partial(fit.apply, table.iloc[1:]),
+            )
+        )
+        unit = min(
+            yardstick_seconds(table.to_numpy(), _YARDSTICK_ITERATIONS, time.process_time)
+            for _ in range(3)
+        )
         cells = (
             f"{unit:.2f}",
             f"{one / unit:.2f}",

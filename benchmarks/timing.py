@@ -5,13 +5,15 @@ import time
 from collections.abc import Callable
 
 
-def best_seconds(job: Callable[[], object], repeats: int = 3) -> float:
+def best_seconds(
+    job: Callable[[], object], repeats: int = 3, clock: Callable[[], float] = time.perf_counter
+) -> float:
     """The quickest of a few runs, which leaves out imports and most disturbances."""
     times = []
     for _ in range(repeats):
-        started = time.perf_counter()
+        started = clock()
         job()
-        times.append(time.perf_counter() - started)
+        times.append(clock() - started)
     return min(times)
 
 

@@ -15,6 +15,7 @@ from stsrgl.methods.em.fitting.loop import State, system_of
 from stsrgl.methods.em.fitting.observations import Observations
 from stsrgl.methods.em.fitting.signal import SINGLE, Perturbation, SignalSystem
 from stsrgl.methods.em.fitting.signal_exact import exact_posterior
+from stsrgl.methods.em.fitting.start import adjacent_pairs
 from stsrgl.problem import Array
 
 DRAW_STEPS, DRAW_ACCURACY = 200, 0.01
@@ -162,7 +163,7 @@ def unchecked_memory(table: Observations) -> float:
 
     The fills then lean on how long a reading stays true, which no hidden reading can test.
     """
-    pairs = (table.observed[1:] & table.observed[:-1]).sum() / table.observed.shape[1]
+    pairs = adjacent_pairs(table.observed).mean()
     return float(1 + 1 / (1 + pairs))
 
 

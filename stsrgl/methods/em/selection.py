@@ -18,6 +18,7 @@ from stsrgl.methods.em.crossfit import CrossFit, Fold
 from stsrgl.methods.em.curve import is_skewed, skewness
 from stsrgl.methods.em.cycles import evident_terms, shortest_period
 from stsrgl.methods.em.estimate import Estimate, rounds
+from stsrgl.methods.em.fitting.start import adjacent_pairs
 from stsrgl.methods.em.settings import EmSettings
 from stsrgl.settings import Value
 from stsrgl.solvers.algebra import outer_roots
@@ -49,6 +50,11 @@ def _total_moves(leader: Estimate, fold: Fold) -> bool:
     return len(scatter) < 5 or (scatter / outer_roots(scatter)).sum() >= 1.5 * len(scatter)
 
 
+def _shows_memory(leader: Estimate, fold: Fold) -> bool:
+    """Without readings in a row, more lags would claim a smoothness that nothing can test."""
+    return bool(adjacent_pairs(leader.table.observed).mean() >= 1)
+
+
 FIRST_GUESS: Mapping[str, Value] = {
     "alpha1": 2.0,
     "structure": "laplacian",
@@ -68,7 +74,7 @@ HEATS: tuple[tuple[Candidate, ...], ...] = (
         Candidate({"diffuse_edges": 0.02, "diffuse_arrows": 0.1}),
         Candidate({"diffuse_edges": 0.5, "diffuse_arrows": 0.4}),
     ),
-    (Candidate({"lags": 2}),),
+    (Candidate({"lags": 2}, suits=_shows_memory),),
     # A close race here would change the arrows for no gain in the fills.
     (Candidate({"alpha1": 1.0}, margin=0.01),),
     (
