@@ -30,11 +30,13 @@ def main() -> None:
         whole = time.process_time() - started
         # Without the trees of mostly-zero sensors too, which no setting turns off.
         piled = fit.quantities.query("kind in ('intermittent', 'count')").index
-        plain = {"correction": False, "quantities": dict.fromkeys(piled, "nonnegative")}
+        plain = dict.fromkeys(piled, "nonnegative")
         one, applied = (
             best_seconds(job, clock=time.process_time)
             for job in (
-                partial(stsrgl.fit, table, settings=fit.settings, **plain),
+                partial(
+                    stsrgl.fit, table, settings=fit.settings, correction=False, quantities=plain
+                ),
                 partial(fit.apply, table.iloc[1:]),
             )
         )

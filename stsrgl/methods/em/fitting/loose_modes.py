@@ -66,12 +66,10 @@ class LooseModes:
         later = np.minimum(modes + np.arange(width)[:, None], modes[-1])
         apart, responses = rows[later] - rows, patterns @ taps.mT
         coupling = responses[:, None] @ (responses @ precision).mT
-        bands = sum(
-            ahead[rows, p]
-            * coupling[p, np.maximum(p - apart, 0), kinds, kinds[later]]
-            * (apart <= p)
-            for p in range(lags + 1)
-        )
+        bands = np.zeros(later.shape)
+        for p in range(lags + 1):  # through each innovation that holds both modes
+            shared = coupling[p, np.maximum(p - apart, 0), kinds, kinds[later]]
+            bands += ahead[rows, p] * shared * (apart <= p)
         held = patterns[kinds] * np.sqrt(hold[rows])
         for k in range(np.bincount(rows).max()):
             bands[k] += np.einsum("ij,ij->i", held, held[later[k]]) * (apart[k] == 0)
