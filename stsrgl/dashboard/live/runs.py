@@ -3,6 +3,7 @@
 import time
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import streamlit as st
 
@@ -21,6 +22,7 @@ from stsrgl.settings import Settings
 
 _NOTICEABLE_SECONDS = 0.6
 _PREVIEW_SECONDS = 0.3
+_DRAWING_SECONDS = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,17 +127,20 @@ def _start(name: str, slot: str, scene: Scene, settings: Settings, saved: Fit | 
     for stale in (slot, f"{name}.preview"):
         jobs.discard(stale)
     dataset, damaged = state.dataset(scene), state.damaged(scene)
-    if jobs.spare_workers() > 0 and not jobs.is_shared(slot, key):
-        _start_preview(name, key, scene)
+    has_time = jobs.spare_workers() > 0 and not jobs.is_shared(slot, key)
+    previewed = has_time and _start_preview(name, key, scene)
 
     def work() -> Iterator[Film]:
+        if previewed:
+            time.sleep(_DRAWING_SECONDS)
         fits = [saved] if saved else stream(damaged.table, settings=settings)
-        return record(fits, dataset, damaged)
+        films = record(fits, dataset, damaged)
+        return _resting_once(films) if has_time and not previewed else films
 
     return jobs.start(slot, key, work, public=scene.public)
 
 
-def _start_preview(name: str, key: Hashable, scene: Scene) -> None:
+def _start_preview(name: str, key: Hashable, scene: Scene) -> bool:
     """A few iterations from the last solution, where that belongs to this data and was slow."""
     solved_for, solved, seconds = st.session_state.get(f"{name}.solved", (None, None, 0))
     if (
@@ -144,19 +149,28 @@ def _start_preview(name: str, key: Hashable, scene: Scene) -> None:
         or len(solved.method.outputs) < 3  # only the joint models start from a solution
         or seconds < _NOTICEABLE_SECONDS
     ):
-        return
+        return False
     dataset, damaged = state.dataset(scene), state.damaged(scene)
     settings = solved.settings.replace(**_fixed(scene.settings))
 
     def briefly() -> Iterator[Fit]:
-        deadline = time.monotonic() + _PREVIEW_SECONDS
+        deadline = time.monotonic() + _DRAWING_SECONDS + _PREVIEW_SECONDS
         for fit in stream_linear(damaged.table, settings, start=solved):
             yield fit
             if time.monotonic() > deadline:
                 return
 
-    job = jobs.start(f"{name}.preview", key, lambda: record(briefly(), dataset, damaged, False))
+    films = _resting_once(record(briefly(), dataset, damaged, with_band=False))
+    job = jobs.start(f"{name}.preview", key, lambda: films)
     job.wait(0.3, until=lambda now: bool(now.items))  # a head start on the cold fit
+    return True
+
+
+def _resting_once(films: Iterator[Film]) -> Iterator[Film]:
+    """Leave Python's lock to the page, and the cores to the browser, for the first frame."""
+    yield from islice(films, 1)
+    time.sleep(_DRAWING_SECONDS)
+    yield from films
 
 
 def _is_correcting(now: Progress) -> bool:
