@@ -1,20 +1,24 @@
-"""How soon Explore answers in Chromium, beside a bare page with one slider and one chart.
+"""How soon Explore opens and answers in Chromium, beside a bare page with a slider and a chart.
 
-Each time runs, inside the page, from the key press or click to the screen refresh after the change.
+An action is timed inside the page, from the key press or click to the screen refresh that shows it.
 """
 
 import argparse
+import sys
+import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import partial
 from statistics import median
 
-from playwright.sync_api import Page, ViewportSize
+from playwright.sync_api import Browser, Page, ViewportSize
 
-from benchmarks.serving import ROOT, chromium, serve
+from benchmarks.serving import ROOT, Server, chromium, free_port, listening, serve
 
 LAPTOP: ViewportSize = {"width": 1366, "height": 768}
 SETTLED = '.live[data-state="done"][data-settled="true"]'
 DISPLAY_LIMIT, FIRST_FRAME_LIMIT = 2, 3
+BARE_PAGE = ROOT / "benchmarks/bare_page.py"
 
 _STOPWATCH = """(probe) => {
   const read = new Function(`return ${probe}`), before = read();
@@ -45,6 +49,30 @@ def bare_time(page: Page) -> float:
     page.wait_for_selector(".gtitle")
     page.wait_for_timeout(500)
     return timed(page, partial(page.get_by_role("slider").press, "ArrowRight"), ".gtitle")
+
+
+def start_app() -> AbstractContextManager[Server]:
+    port = free_port()
+    command = [sys.executable, "-m", "stsrgl", "app", "--no-browser", f"--port={port}"]
+    return listening(command, port, ROOT)
+
+
+def opening_time(
+    browser: Browser, start: Callable[[], AbstractContextManager[Server]], picture: str
+) -> float:
+    """Seconds from the command until a browser with an empty cache shows the selected element."""
+    began = time.perf_counter()
+    with start() as server, browser.new_page(viewport=LAPTOP) as page:
+        page.goto(server.url)
+        page.wait_for_function("(picture) => document.querySelector(picture)", arg=picture)
+        return time.perf_counter() - began
+
+
+def compare_openings(browser: Browser, repeats: int) -> None:
+    starts = (start_app, ".live [data-is=left] .point"), (partial(serve, BARE_PAGE), ".gtitle")
+    turns = [[opening_time(browser, *each) for each in starts] for _ in range(repeats)]
+    ours, unit = map(median, zip(*turns, strict=True))
+    print(f"From `stsrgl app` to the first picture: {ours:.1f} s, {ours / unit:.2f} × bare\n")
 
 
 def compare(page: Page, bare: Page, repeats: int) -> None:
@@ -98,7 +126,9 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, choices=(2, 4, 6), default=6)
     parser.add_argument("--method", help="a method other than the default")
     arguments = parser.parse_args()
-    with chromium() as browser, serve(ROOT / "benchmarks/bare_page.py") as plain, serve() as server:
+    with chromium() as browser:
+        compare_openings(browser, arguments.repeats)
+    with chromium() as browser, serve(BARE_PAGE) as plain, serve() as server:
         page, bare = (browser.new_page(viewport=LAPTOP) for _ in range(2))
         page.set_default_timeout(300_000)
         bare.goto(plain.url)

@@ -26,6 +26,32 @@ def test_it_opens_on_a_finished_example_with_both_graphs_on_the_first_screen(pag
     assert explore.score("mae") < explore.score("interpolation")
 
 
+_NOTE_ITERATIONS = """
+window.shown = [];
+new MutationObserver(() => {
+  const [number] = document.querySelector("[data-is=position]")?.textContent.match(/\\d+/) ?? [];
+  const error = document.querySelector("[data-score=mae] b")?.textContent;
+  if (number && Number(number) !== shown.at(-1)?.[0]) shown.push([Number(number), error]);
+}).observe(document, { subtree: true, childList: true });
+"""
+
+
+def iterations_seen(page, url):
+    """The number and the error of each iteration that a visitor is shown, until all is at rest."""
+    page.add_init_script(_NOTE_ITERATIONS)
+    Explore(page, url)
+    return page.evaluate("shown")
+
+
+def test_a_first_visit_shows_the_convergence_even_if_the_fit_is_over(new_page, fresh_server):
+    url = fresh_server()
+    first, second = (iterations_seen(new_page(), url) for _ in range(2))
+    assert first[0] == second[0] and first[-1] == second[-1]
+    assert second[0][0] == 1 and float(second[0][1]) > float(second[-1][1])
+    assert len(second) > 2 and second == sorted(second)
+    assert iterations_seen(new_page(reduced_motion="reduce"), url) == second[-1:]
+
+
 def test_the_default_method_shows_its_choices_and_its_uncertainty(page, server):
     explore = Explore(page, server + GERMANY)
     table = damage(stsrgl.sample("pm10_germany_2003").values[:150], Damage()).table

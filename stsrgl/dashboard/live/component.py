@@ -27,6 +27,10 @@ def renderer(module: str) -> ComponentRenderer:
     return st.components.v2.component(f"stsrgl_{module}", js=loader, isolate_styles=False)
 
 
+def preload() -> None:
+    renderer("preload")(key="script-preload")
+
+
 def mount(key: str, reply: bytes) -> None:
     renderer("main")(key=key, data=reply, on_ask_change=lambda: None)
 

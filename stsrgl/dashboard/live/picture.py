@@ -20,6 +20,7 @@ from stsrgl.experiments.linear import is_correcting
 from stsrgl.figures.convergence import convergence_spec
 from stsrgl.figures.theme import Spec
 from stsrgl.methods.registry import find_method
+from stsrgl.scene import Scene
 
 # A run's last frame, kept to compare later runs with, after the key of its data.
 Pin = tuple[str, Frame]
@@ -44,6 +45,7 @@ class Picture:
             run.preview.latest if run.preview and not self._settled else None
         )
         self._is_uncertain = find_method(run.scene.settings.method).posterior is not None
+        self._opening = not ask.stage and run.scene == Scene()
         self._ask = self._usable(ask)
         self._chart = signals.Chart(run.dataset, run.damaged, self._ask.sensors, self._ask.window)
         self._chart_key = key_of(state.damaged_key(run.scene), self._ask.sensors, self._ask.window)
@@ -57,6 +59,7 @@ class Picture:
             "stageKey": self._stage,
             "stage": name(("stage", self._stage), lambda: stage(run.dataset)),
             "views": self._views(),
+            "opening": self._opening,
             "view": ask.view,
             "sensors": ask.sensors,
             "onFill": ask.cell is not None,
@@ -79,7 +82,7 @@ class Picture:
         """Drop what the browser asked of other data."""
         steps, count = self._run.dataset.values.shape
         if ask.stage != self._stage:
-            ask = Ask(view=ask.view)
+            ask = Ask(view=ask.view, frame=0 if self._opening else None)
         sensors = [column for column in ask.sensors if column in range(count)][:MOST_SERIES]
         is_cell = ask.cell and ask.cell[0] in range(steps) and ask.cell[1] in range(count)
         is_fill = ask.cell and is_cell and np.isnan(self._run.damaged.table.iat[*ask.cell])

@@ -5,12 +5,10 @@ from typing import Any
 
 from stsrgl.dashboard import jobs, state
 from stsrgl.dashboard.jobs import Job
-from stsrgl.dashboard.live import periods
 from stsrgl.dashboard.live.importance import importance
 from stsrgl.dashboard.live.planted import planted_faults
 from stsrgl.dashboard.live.runs import LiveRun
 from stsrgl.dashboard.live.wire import Ask, Parts
-from stsrgl.experiments.over_time import stream_over_time, usual_window
 from stsrgl.experiments.ranking import stream_ranking
 from stsrgl.faults.finding import find_faults
 from stsrgl.figures.theme import Spec
@@ -67,6 +65,10 @@ class Studies:
         }
 
     def periods(self, fit: Fit) -> Spec:
+        # These bring scikit-learn, which would hold up the first picture.
+        from stsrgl.dashboard.live import periods
+        from stsrgl.experiments.over_time import stream_over_time, usual_window
+
         index, ask = self._run.dataset.values.index, self._ask
         offered = periods.windows_for(len(index))
         window = ask.steps if ask.steps in offered else usual_window(len(index))

@@ -73,6 +73,7 @@ type Picture = Record<"run" | "stageKey" | "view", string> & {
   uncertain: boolean;
   knockedOut: number;
   onFill: boolean;
+  opening: boolean;
   series?: { traces: Spec[]; layout: Spec; thinned: string; extent: number[] };
   curves?: [Spec[], Spec];
   field?: Field;

@@ -35,6 +35,10 @@ const FIRST_WISHES = {
   against: null,
 };
 
+// The opening example may be over before the page has loaded, or shared with an earlier visitor.
+// So it is played from its first iteration, once per visit.
+let mayOpen = !matchMedia("(prefers-reduced-motion)").matches;
+
 export class View {
   received = /** @type {Picture | null} */ (null);
   status = { state: "waiting", text: "", share: 0, run: "" };
@@ -55,6 +59,8 @@ export class View {
   #density = { plain: 3, marked: ALL_EDGES };
   #scheduled = false;
   #stopped = "";
+  #whole = false;
+  #opening = false; // held at the first iteration, until the others have arrived
 
   /** @param {HTMLElement} root */
   constructor(root) {
@@ -127,6 +133,7 @@ export class View {
     // Until the new run has something to show, the old picture stays.
     const ready = Boolean(picture.stage && (picture.preview || picture.frames.length));
     if (ready) this.#adopt(picture, upToDate);
+    this.#whole = whole;
     this.marks = {
       state: status.state,
       stale: !ready,
@@ -149,6 +156,8 @@ export class View {
       this.iterations.seek(null);
       this.pulse.seek(null);
     }
+    if (mayOpen && picture.opening) [this.#opening, this.iterations.position] = [true, 0];
+    mayOpen = false;
     if (upToDate) this.wishes.view = picture.view;
     if (upToDate && !picture.onFill) this.wishes.cell = null;
     this.received = picture;
@@ -258,7 +267,12 @@ export class View {
       drawControls(this);
       for (const draw of PANELS) draw(this);
     }
-    Object.assign(this.root.dataset, this.marks, { view: this.received?.view ?? "" });
+    if (this.#opening && this.#whole) {
+      this.#opening = false;
+      if (this.iterations.position === 0) this.iterations.play();
+    }
+    const moving = this.iterations.playing && { settled: false };
+    Object.assign(this.root.dataset, this.marks, moving, { view: this.received?.view ?? "" });
   }
 
   #close() {
