@@ -3,7 +3,9 @@ import pytest
 from playwright.sync_api import expect
 
 import stsrgl
+from benchmarks.serving import serve
 from stsrgl.data.damage import Damage, damage
+from tests.browser.conftest import PATIENCE_MS
 from tests.browser.explore_page import Explore
 from tests.experiments.test_over_time import CHAIN, gappy, stretch
 
@@ -49,6 +51,47 @@ def test_the_ranking_is_on_the_map_and_a_bar_opens_its_sensor(page, server):
     assert colours == pytest.approx(list(1 - ranking["rebuilt"]))
     explore.part("right").locator(".bars .point").first.click(force=True)
     expect(explore.part("series")).to_contain_text(ranking.index[0])
+
+
+ENDLESS_RANKING = """
+import time
+from pathlib import Path
+
+from stsrgl.dashboard.live import studies
+from stsrgl.dashboard.live.runs import start_run
+from stsrgl.dashboard.live.view import show_run
+from stsrgl.scene import Scene
+
+
+def endless(fit, ended=Path(__file__).with_name("ended")):
+    try:
+        while True:
+            time.sleep(0.05)
+            yield 0.5
+    finally:
+        ended.touch()
+
+
+studies.stream_ranking = endless
+show_run(start_run(Scene("pm10_germany_2003", rows=(0, 40)), "view"))
+"""
+
+
+def test_a_slow_ranking_shows_its_progress_and_can_be_stopped(page, tmp_path):
+    (tmp_path / "view.py").write_text(ENDLESS_RANKING)
+    with serve(tmp_path / "view.py") as server:
+        explore = Explore(page, server.url)
+        explore.click("Key sensors")
+        expect(explore.part("left")).to_contain_text("Removing each sensor in turn: 50%")
+        explore.part("stop").click()
+        expect(explore.caption(0)).to_contain_text("drawn")
+        expect(explore.part("stop")).to_be_hidden()
+        for _ in range(PATIENCE_MS // 100):
+            if (tmp_path / "ended").exists():
+                break
+            page.wait_for_timeout(100)
+        assert (tmp_path / "ended").exists()
+        page.close()
 
 
 def test_planted_faults_are_listed_as_caught_or_missed_and_drawn_on_their_series(page, server):

@@ -93,6 +93,5 @@ class Studies:
 
 
 def _awaited(job: Job, task: str) -> Spec:
-    return {
-        "awaited": job.progress.error or f"{task}: {share_done(next(iter(job.items), 0.0)):.0%}"
-    }
+    error, share = job.progress.error, share_done(next(iter(job.items), 0.0))
+    return {"awaited": error or f"{task}: {share:.0%}", "studying": not error}

@@ -12,7 +12,8 @@ export function connectControls(view) {
   dom.play.onclick = () =>
     view.player.playing ? view.player.seek(view.player.at) : view.player.play();
   dom.scrub.oninput = () => view.player.seek(dom.scrub.valueAsNumber);
-  dom.stop.onclick = () => view.stop();
+  // A study, such as the ranking, ends when its view is left.
+  dom.stop.onclick = () => (view.running ? view.stop() : view.wish({ view: "learned" }));
   dom.restart.onclick = () => link.command("restart");
   dom.pin.onclick = () => link.command(view.picture.pin ? "unpin" : "pin");
   for (const each of buttonsOf(dom.views)) each.onclick = () => view.wish({ view: each.value });
@@ -36,7 +37,7 @@ export function drawStatus({ dom, status, received: picture, previewing, running
   dom.status.textContent =
     previewing && status.state === "running" ? `Showing a preview · ${status.text}` : status.text;
   dom.progress.style.width = `${100 * status.share}%`;
-  dom.stop.hidden = !running;
+  dom.stop.hidden = !running && !picture?.studying;
   dom.restart.hidden = !["cancelled", "failed"].includes(status.state);
   dom.pin.hidden = dom.save.hidden = !picture;
   // The whole view needs every frame, and those that are not on show come last.

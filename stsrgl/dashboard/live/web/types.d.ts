@@ -81,6 +81,7 @@ type Picture = Record<"run" | "stageKey" | "view", string> & {
   sources?: { text: string; shares?: Float32Array };
   rules?: Graph[];
   awaited?: string;
+  studying?: boolean;
   ranking?: Ranking;
   periods?: Period[];
   windows?: number[];
