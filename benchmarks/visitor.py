@@ -110,7 +110,7 @@ class Visitor:
             self.widgets.setdefault(kind, shown)
         elif kind == "bidi_component" and shown.component_name == "stsrgl_address":
             self.query = json.loads(shown.json)["query"]
-        elif kind == "bidi_component" and shown.component_name == "stsrgl_live":
+        elif kind == "bidi_component" and shown.component_name == "stsrgl_main":
             self._view, self._fragment = shown.id, fragment
             self._receive(json.loads(shown.bytes))
 
