@@ -83,3 +83,32 @@ def test_a_link_can_carry_the_sparsest_and_the_densest_edited_graph():
     for edges in ((), smoothness.PAIRS):
         scene = result_of(smoothness.smoothness, edges).scene
         assert from_query(to_query(scene), public_sources()) == (scene, [])
+
+
+def late_ending_script():
+    import threading
+    from unittest.mock import patch
+
+    from stsrgl.dashboard import jobs
+    from stsrgl.dashboard.learn.two_columns import TwoColumns
+
+    may_end, follow = threading.Event(), jobs.follow
+
+    def experiment():
+        yield 0.5
+        may_end.wait(60)
+        return "Finished"
+
+    def follow_once_over(job, **options):
+        may_end.set()
+        job.wait(60)
+        follow(job, **options)
+
+    board = TwoColumns.draw("A lesson")
+    with patch.object(jobs, "follow", follow_once_over):
+        board.report(board.result(experiment, shared=False) or "No result")
+
+
+def test_an_experiment_that_ends_just_before_its_bar_is_up_is_shown():
+    app = AppTest.from_function(late_ending_script, default_timeout=120).run()
+    assert app.markdown[0].value == "Finished"

@@ -92,12 +92,11 @@ class TwoColumns:
         kept = st.session_state.setdefault("lesson results", {})
         job = jobs.start("learn", key, partial(_items, experiment, arguments), public=shared)
         job.wait(_QUICK_SECONDS)
-        status = self.pictures.container()
-        if job.status == "done":
-            kept[experiment.__name__] = job.latest
-        else:
-            with status:
+        with self.pictures.container():
+            if job.status != "done":
                 jobs.follow(job, progress=lambda item: (share_done(item), "Running the experiment"))
+        if job.status == "done":  # which it may have become before its bar was up
+            kept[experiment.__name__] = job.latest
         return kept.get(experiment.__name__) if job.active or job.status == "done" else None
 
     def row(self, *panels: tuple[str, go.Figure], widths: Sequence[float] | None = None) -> None:
