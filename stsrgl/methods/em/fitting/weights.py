@@ -8,7 +8,7 @@ from stsrgl.problem import Array
 
 NOISE_DEGREES = 4  # of the Student-t noise
 _OUTLIER_SCORE = 5.0
-_VOLATILITY_STEPS = 5
+_VOLATILITY_STEPS, _SPELL_STEPS = 5, 41
 _POOLING = 30  # a sensor's noise leans on the common level as if by this many readings
 _NOISE_RANGE = (1e-3, 1e2)  # times a sensor's variance given all the others
 _MOST_HASTE = 4
@@ -55,5 +55,6 @@ def volatility_weights(system: SignalSystem, signal: Array) -> Array:
     energy *= evidence.sum() / (energy @ system.step_weights)
     prior = 0.1 * evidence.mean() + 2
     seen, felt = (uniform_filter1d(each, _VOLATILITY_STEPS) for each in (evidence, energy))
-    # With nothing seen, as in a blackout or a forecast, this is 1: the model's usual width.
-    return (prior + seen) / (prior + felt)
+    # A step with no readings, as in a forecast, takes after the spell that it lies in.
+    around, stirred = (prior + uniform_filter1d(each, _SPELL_STEPS) for each in (evidence, energy))
+    return (prior + seen) / (prior * np.where(evidence > 0, 1, stirred / around) + felt)
