@@ -55,3 +55,9 @@ def test_a_sensor_with_one_short_record_does_not_run_away(made, shared):
     table = truth.where((first < 0) | ((hours - first) // 120 == 0))
     errors = (stsrgl.fit(table, daily=2, power=0.5, correction=False).filled - truth).abs()
     assert (errors.mean() / truth.std()).max() < 0.7
+
+
+def test_new_rows_that_are_stormier_than_the_fitted_ones_get_wider_intervals(made):
+    fit = stsrgl.fit(made.holes(made.dated(made.weather(600, 10))), spells=True)
+    storm = made.dated(2.5 * made.weather(300, 10)).shift(2000, freq="D")
+    assert made.coverage(fit.apply(made.holes(storm)), storm) > 0.8

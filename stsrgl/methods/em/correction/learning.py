@@ -17,7 +17,7 @@ from stsrgl.problem import Array
 
 _WANTED_EXAMPLES, _MOST_FOLDS = 200_000, 12
 _PROBE_ROUNDS, _PROBE_RATE, _PROBE_EXAMPLES, _FEWEST_PROBED = 30, 0.15, 60_000, 1000
-_LEAST_GAIN = 0.015
+_LEAST_GAIN, _BENEFIT_OF_DOUBT = 0.025, 1.5  # a share of the error, and standard errors
 _SCREEN_BINS, _SCREEN_LEVEL = 8, 0.01
 _FEWEST_READINGS = 400
 _COMPANY_SLACK = 0.1
@@ -74,7 +74,7 @@ def _piles(bounds: Array, is_piled: Array) -> Array:
 
 
 def pays(fold: Fold, fill: Array, surroundings: Surroundings, days: Array | None) -> bool:
-    """Whether a few small trees, on one fold, already beat the linear `fill` of it."""
+    """Whether a few small trees, on one fold, may already beat the linear `fill` of it."""
     readings = ~np.isnan(fold.readings)
     if fold.hidden.sum() < _FEWEST_PROBED or np.mean(_well_read(readings)) < 0.5:
         return False
@@ -86,9 +86,10 @@ def pays(fold: Fold, fill: Array, surroundings: Surroundings, days: Array | None
     models = 2 if len(errors) < _PROBE_EXAMPLES / 4 else 1
     _, guessed = finished(boosted(examples, errors, "l1", models, _PROBE_ROUNDS, _PROBE_RATE))
     held = ~np.isnan(guessed)
-    return bool(
-        np.abs(errors - guessed)[held].sum() < (1 - _LEAST_GAIN) * np.abs(errors[held]).sum()
-    )
+    gains = ((1 - _LEAST_GAIN) * np.abs(errors) - np.abs(errors - guessed))[held]
+    # A wrong no costs accuracy and a wrong yes only time, so doubt counts for the trees.
+    by_gap = np.bincount(examples.times[held] - examples.times.min(), gains)
+    return bool(gains.sum() + _BENEFIT_OF_DOUBT * np.linalg.norm(by_gap) > 0)
 
 
 def _any_feature_tells(features: Array, is_high: Array) -> bool:

@@ -52,7 +52,8 @@ def volatility_weights(system: SignalSystem, signal: Array) -> Array:
     energy[:lags] = evidence[:lags] = 0
     if energy.sum() < 1e-9:
         return np.ones(len(signal))
-    energy *= evidence.sum() / (energy @ system.step_weights)
+    # The mean is smoother than the truth, so its energy is made up. An excess is a real storm.
+    energy *= max(evidence.sum() / (energy @ system.step_weights), 1)
     prior = 0.1 * evidence.mean() + 2
     seen, felt = (uniform_filter1d(each, _VOLATILITY_STEPS) for each in (evidence, energy))
     # A step with no readings, as in a forecast, takes after the spell that it lies in.
