@@ -161,7 +161,13 @@ def inferred(table: Observations, process: Process, noise_model: NoiseModel) -> 
             system = system_of(table, process, belief)
             belief = _solved(table, process, system, belief, _ROUND_STEPS, _ROUND_ACCURACY)
             belief = _reweighted(
-                table, system, belief, centred - belief.signal, process.noise, learned
+                table,
+                system,
+                belief,
+                centred - belief.signal,
+                process.noise,
+                learned,
+                is_fixed=True,
             )
     system = system_of(table, process, belief)
     return _solved(table, process, system, belief, _FINAL_STEPS, _FINAL_ACCURACY)
@@ -202,9 +208,10 @@ def _reweighted(
     residuals: Array,
     noise: Array,
     noise_model: NoiseModel,
+    is_fixed: bool = False,
 ) -> Belief:
     if noise_model.volatility:
-        belief = replace(belief, step_weights=volatility_weights(system, belief.signal))
+        belief = replace(belief, step_weights=volatility_weights(system, belief.signal, is_fixed))
     if noise_model.heavy_tails:
         factors = outlier_weights(system, residuals, noise) * table.observed
         belief = replace(belief, reading_factors=factors)

@@ -43,7 +43,7 @@ def outlier_weights(system: SignalSystem, residuals: Array, variances: Array) ->
     return np.minimum(factors, noise / np.maximum(excess, noise / 2))
 
 
-def volatility_weights(system: SignalSystem, signal: Array) -> Array:
+def volatility_weights(system: SignalSystem, signal: Array, is_fixed: bool) -> Array:
     """(T,) inverse innovation variances relative to the usual, from a window round each step."""
     lags = system.dynamics.lags
     whitened = system.dynamics.innovations(signal) @ system.dynamics.root.astype(SINGLE)
@@ -52,8 +52,9 @@ def volatility_weights(system: SignalSystem, signal: Array) -> Array:
     energy[:lags] = evidence[:lags] = 0
     if energy.sum() < 1e-9:
         return np.ones(len(signal))
-    # The mean is smoother than the truth, so its energy is made up. An excess is a real storm.
-    energy *= max(evidence.sum() / (energy @ system.step_weights), 1)
+    # The mean is smoother than the truth, so its energy is scaled to the evidence. But where the
+    # model is fixed, no M-step will take up an excess: these rows are stormier than it knows.
+    energy *= max(evidence.sum() / (energy @ system.step_weights), is_fixed)
     prior = 0.1 * evidence.mean() + 2
     seen, felt = (uniform_filter1d(each, _VOLATILITY_STEPS) for each in (evidence, energy))
     # A step with no readings, as in a forecast, takes after the spell that it lies in.
