@@ -25,7 +25,7 @@ def _blas() -> ThreadpoolController:
 
 def allowed_threads() -> int:
     """As many as the caller leaves NumPy, so that a pool of workers does not crowd the cores."""
-    return _CALLERS.get() or min((each["num_threads"] for each in _blas().info()), default=1)
+    return _CALLERS.get() or max((each["num_threads"] for each in _blas().info()), default=1)
 
 
 def on_one_thread(steps: Iterator[_Step]) -> Iterator[_Step]:

@@ -7,7 +7,9 @@ from stsrgl.solvers.threads import allowed_threads, on_one_thread
 
 
 def blas_threads():
-    return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+    """Of NumPy's and SciPy's. The solvers that other tests load bring ones built without threads."""
+    threaded = (each for each in threadpool_info() if each.get("threading_layer") != "disabled")
+    return {each["num_threads"] for each in threaded if each["user_api"] == "blas"}
 
 
 def test_a_table_of_few_sensors_gets_the_same_fit_on_any_number_of_threads():
