@@ -114,7 +114,7 @@ def stream(
         weights = _known_weights(graph, grid.columns, chosen)
         problem = replace(problem, graph=weights[np.ix_(scaling.modelled, scaling.modelled)])
     if start is not None and _can_start_from(start, chosen, grid, scaling):
-        problem = replace(problem, start=start.snapshot)
+        problem = replace(problem, start=start.snapshot, was_fitted=_solved(start, problem))
     fits = _labelled(layout, accepted, chosen, settings, scaling, problem)
     others = aligned(companions, grid) if chosen.scales_itself else None
     return helped(fits, others) if others else fits
@@ -192,6 +192,16 @@ def _can_start_from(start: Fit, method: Method, table: pd.DataFrame, scaling: Sc
         start.method is method
         and start.layout.grid.shape == table.shape
         and np.array_equal(start.scaling.modelled, scaling.modelled)
+    )
+
+
+def _solved(start: Fit, problem: Problem) -> bool:
+    """Whether `start` was fitted to these very readings."""
+    own = start.scaling.problem(start.layout.grid)
+    return (
+        bool(start.trace)
+        and (own.descriptions, own.quantities) == (problem.descriptions, problem.quantities)
+        and np.array_equal(own.readings, problem.readings, equal_nan=True)
     )
 
 

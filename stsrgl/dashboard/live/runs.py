@@ -20,7 +20,7 @@ from stsrgl.result import Fit
 from stsrgl.scene import NO_DAMAGE, Scene
 from stsrgl.settings import Settings
 
-_NOTICEABLE_SECONDS = 0.6
+_NOTICEABLE_SECONDS = 0.3
 _PREVIEW_SECONDS = 0.3
 _DRAWING_SECONDS = 0.1
 

@@ -29,10 +29,7 @@ def _run_on_sensors(problem: Problem, settings: EmSettings) -> Iterator[Snapshot
     known = KnownLinks.of(names, problem.places, *settings.known_links)
     check_names([*known.forbidden, *known.required], [*names, *problem.skipped])
     problem = replace(problem, known=known)
-    columns, fitted = (
-        ModelColumns.learned(problem, settings.floor),
-        replace(problem, was_fitted=True),
-    )
+    columns, fitted = _columns(problem, settings.floor), replace(problem, was_fitted=True)
     for snapshot in _run_on_columns(columns.for_model(fitted), settings):
         snapshot = columns.snapshot_of_sensors(snapshot, known)
         if snapshot.model:
@@ -40,6 +37,14 @@ def _run_on_sensors(problem: Problem, settings: EmSettings) -> Iterator[Snapshot
             if columns.derived:
                 snapshot = _posterior(fitted, snapshot.settings, snapshot).applied(snapshot)
         yield snapshot
+
+
+def _columns(problem: Problem, floor: str) -> ModelColumns:
+    """A warm start on the same readings already knows what each sensor measures."""
+    start: Any = problem.start
+    if problem.was_fitted and start.model and start.settings.floor == floor:
+        return ModelColumns.under(start.model.sensors, start, problem)
+    return ModelColumns.learned(problem, floor)
 
 
 def _run_on_columns(problem: Problem, settings: EmSettings) -> Iterator[Snapshot]:

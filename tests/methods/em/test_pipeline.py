@@ -145,3 +145,17 @@ def test_clusters_fill_about_as_well_as_one_model():
     assert 0.85 < inside[damaged.hidden].mean() < 0.96
     assert stitched.draws(1)[0].notna().all().all()
     assert stitched.influence(5, "s007").abs().to_numpy().max() > 0
+
+
+def test_a_warm_start_keeps_its_quantities_only_for_the_same_readings_and_wishes(made):
+    table = made.holes(made.dated(made.weather(200, 4) + 6))
+    start = stsrgl.fit(table)
+
+    def lowest(table, **changes):
+        first = next(stsrgl.stream(table, settings=start.settings, start=start, **changes))
+        return first.quantities["lower"].max()
+
+    assert lowest(table) == 0
+    assert lowest(table - 6) == -np.inf
+    assert lowest(table, floor="none") == -np.inf
+    assert lowest(table, quantities=dict.fromkeys(table, "unbounded")) == -np.inf
