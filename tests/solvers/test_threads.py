@@ -7,7 +7,7 @@ from stsrgl.solvers.threads import allowed_threads, on_one_thread
 
 
 def blas_threads():
-    """Of NumPy's and SciPy's. The solvers that other tests load bring ones built without threads."""
+    """The solvers that other tests load bring a BLAS that is built without threads."""
     threaded = (each for each in threadpool_info() if each.get("threading_layer") != "disabled")
     return {each["num_threads"] for each in threaded if each["user_api"] == "blas"}
 
