@@ -13,15 +13,8 @@ import { TICKS_PER_STEP } from "./pulse.js";
 import { drawScores } from "./scores.js";
 import { drawSeries } from "./series.js";
 
-const PANELS = [
-  drawPeriodControls,
-  drawGraphs,
-  drawPicked,
-  drawScores,
-  drawFaults,
-  drawSeries,
-  drawCurves,
-];
+const PANELS = [drawPeriodControls, drawGraphs, drawPicked, drawScores, drawFaults];
+const CHARTS = [drawSeries, drawCurves];
 const MOST_SERIES = 4;
 /** @type {Wishes} */
 const FIRST_WISHES = {
@@ -266,6 +259,10 @@ export class View {
     if (this.received) {
       drawControls(this);
       for (const draw of PANELS) draw(this);
+      // A move shows in the graphs first. Plotly is slower, so its charts take the next refresh.
+      const shown = this.root.dataset.run;
+      if (shown && shown !== this.received.run && this.running) setTimeout(() => this.redraw());
+      else for (const draw of CHARTS) draw(this);
     }
     if (this.#opening && this.#whole) {
       this.#opening = false;
