@@ -17,7 +17,7 @@ from stsrgl.problem import Array
 
 _WANTED_EXAMPLES, _MOST_FOLDS = 200_000, 12
 _PROBE_ROUNDS, _PROBE_RATE, _PROBE_EXAMPLES, _FEWEST_PROBED = 30, 0.15, 60_000, 1000
-_LEAST_GAIN, _BENEFIT_OF_DOUBT = 0.025, 1.5  # a share of the error, and standard errors
+_LEAST_GAIN, _BENEFIT_OF_DOUBT = 0.02, 1.28  # a share of the error; one chance in ten
 _SCREEN_BINS, _SCREEN_LEVEL = 8, 0.01
 _FEWEST_READINGS = 400
 _COMPANY_SLACK = 0.1
