@@ -25,7 +25,7 @@ def follow(page: str, any_query: bool) -> None:
     """Take the state from a new address, and say what it asked for in vain."""
     me, visit = state.visitor(), scripts.last_report("address")
     query, visits = arriving_query() if page != me.page else {}, me.visits
-    if visit and visit["visits"] > visits:
+    if is_behind():
         query, visits = parse_qs(visit["query"], keep_blank_values=True), visit["visits"]
     query = {key: texts for key, texts in query.items() if not key.startswith("embed")}
     if query and (any_query or "data" in query):
@@ -39,6 +39,12 @@ def follow(page: str, any_query: bool) -> None:
     with st.container():
         if me.link_notice and me.link_notice[0] == me.scene:
             ignored_in_link(me.link_notice[1])
+
+
+def is_behind() -> bool:
+    """Whether a Back or Forward is yet to be followed. Its report may come with a fragment's."""
+    visit = scripts.last_report("address")
+    return bool(visit) and visit["visits"] > state.visitor().visits
 
 
 def write() -> None:

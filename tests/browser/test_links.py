@@ -72,6 +72,20 @@ def test_going_back_quickly_invents_no_setting_and_keeps_forward(page, server, a
         assert page.url == url
 
 
+def test_back_is_followed_when_it_shares_a_message_with_the_live_view(page, server):
+    # Streamlit sends the changes of one instant together, and then reruns only the first's part.
+    page.add_init_script(
+        """addEventListener("popstate", () =>
+          [...document.querySelectorAll(".live button")]
+            .find((button) => button.textContent.trim() === "Matrices").click())"""
+    )
+    explore = Explore(page, f"{server}/{SMALL}")
+    run = explore.live.get_attribute("data-run")
+    explore.slide("Sampling rate", "Home")
+    page.go_back()
+    expect(explore.live).to_have_attribute("data-run", run)
+
+
 def test_a_slider_can_go_straight_back_to_the_value_that_back_undid(page, server):
     explore = Explore(page, f"{server}/{SMALL}")
     slider = page.get_by_role("slider", name="Arrow penalty")
