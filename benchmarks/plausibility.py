@@ -21,7 +21,8 @@ def held_means(truth: pd.DataFrame, seed: int) -> pd.Series:
     fit = stsrgl.fit(truth.mask((np.arange(len(truth))[:, None] - first) // length == 0))
     means = stsrgl.summarize(fit).query("kind == 'all'").set_index("sensor")
     # Cells that were never read have no truth, so they count as filled.
-    return truth.fillna(fit.filled).mean().between(means["mean_lower"], means["mean_upper"])
+    held = truth.fillna(fit.filled).mean().between(means["mean_lower"], means["mean_upper"])
+    return held[means["mean_lower"] < means["mean_upper"]]  # a copy's gap is filled exactly
 
 
 def impossible_values(fit: Fit) -> int:
