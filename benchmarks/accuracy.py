@@ -14,7 +14,7 @@ from sklearn.metrics.pairwise import haversine_distances
 from threadpoolctl import threadpool_limits
 
 import stsrgl
-from benchmarks.cases import Case, reference_cases
+from benchmarks.cases import Case, inside, reference_cases
 from benchmarks.printing import header, row
 from benchmarks.slow_peers import SLOW_PEERS
 from stsrgl.data.damage import Damage, damage
@@ -95,15 +95,13 @@ def fills(cases: Iterable[Case], names: list[str], quoted: bool) -> None:
         errors.append(helix.get(case.kind, np.nan) if quoted else np.nan)
         ours = case.error(fit.filled), case.error(fit.uncorrected)
         ratio = ours[0] / np.nanmin([*errors, np.inf])
-        above, below = damaged.truth >= lower, damaged.truth <= upper
-        inside = np.where(lower > upper, above | below, above & below)  # an angle's may pass north
         row(
             case.name,
             case.kind,
             *ours,
             *errors,
             f"{ratio:.3f}",
-            f"{inside[damaged.hidden].mean():.1%}",
+            f"{inside(damaged.truth, lower, upper)[damaged.hidden].mean():.1%}",
         )
         if case.kind != "published":
             ratios[case.is_hard].append(ratio)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import stsrgl
-from benchmarks.cases import reference_cases
+from benchmarks.cases import inside, reference_cases
 from benchmarks.printing import header, row
 from stsrgl.result import Fit
 
@@ -17,8 +17,8 @@ _STEPS, _BLACKOUTS, _FORECASTS, _HISTORY, _TRAINING_SHARE = 7, 12, 24, 200, 0.8
 def scored(fit: Fit, truth: pd.DataFrame, unit: pd.Series) -> pd.DataFrame:
     """For each cell of `truth` with a reading: the error, and whether its 90% interval holds it."""
     fill, lower, upper = (each.loc[truth.index] for each in (fit.filled, *fit.interval(0.9)))
-    scores = {"error": (fill - truth).abs() / unit, "held": (lower <= truth) & (truth <= upper)}
-    return pd.DataFrame({name: each.to_numpy().ravel() for name, each in scores.items()}).dropna()
+    errors, held = ((fill - truth).abs() / unit).to_numpy(), inside(truth, lower, upper)
+    return pd.DataFrame({"error": errors.ravel(), "held": held.ravel()}).dropna()
 
 
 def blackouts(truth: pd.DataFrame) -> pd.DataFrame:

@@ -31,6 +31,12 @@ class Case:
         )
 
 
+def inside(truth: pd.DataFrame, lower: pd.DataFrame, upper: pd.DataFrame) -> np.ndarray:
+    """Whether intervals hold the truth. An angle's passes north where `lower` is above `upper`."""
+    above, below = truth >= lower, truth <= upper
+    return np.where(lower > upper, above | below, above & below)
+
+
 def reference_cases(root: Path, only: Collection[str] | None = None) -> Iterator[Case]:
     """One for every mask in each hidden.npz under `root`, or only those of the named tables."""
     for masks in sorted(root.glob("*/hidden.npz")) + sorted(root.glob("hard/*/hidden.npz")):
