@@ -64,9 +64,7 @@ class Problem:
     graph: Array | None = None  # (n, n) known edge weights, for methods that take a graph
     start: Snapshot | None = None  # a warm start, which a method may ignore
     live: bool = True  # whether anyone looks at the estimates before the last
-    was_fitted: bool = (
-        False  # whether `start` or a Posterior's model was fitted to these very readings
-    )
+    was_fitted: bool = False  # whether `start`, or a Posterior's model, is of these very readings
     sensors: Sequence[Hashable] = ()  # the columns' names, for a method whose settings name some
     skipped: Sequence[Hashable] = ()  # the names of the table's empty and constant columns
     places: Sequence[Any] = ()  # each column's entry under `PLACES`, or None

@@ -6,6 +6,7 @@ Forward, and writes the server's query only once the server has followed the las
 """
 
 from dataclasses import replace
+from typing import Any
 from urllib.parse import parse_qs, urlencode
 
 import streamlit as st
@@ -23,9 +24,9 @@ def arriving_query() -> Query:
 
 def follow(page: str, any_query: bool) -> None:
     """Take the state from a new address, and say what it asked for in vain."""
-    me, visit = state.visitor(), scripts.last_report("address")
+    me = state.visitor()
     query, visits = arriving_query() if page != me.page else {}, me.visits
-    if is_behind():
+    if visit := unfollowed_visit():
         query, visits = parse_qs(visit["query"], keep_blank_values=True), visit["visits"]
     query = {key: texts for key, texts in query.items() if not key.startswith("embed")}
     if query and (any_query or "data" in query):
@@ -41,10 +42,10 @@ def follow(page: str, any_query: bool) -> None:
             ignored_in_link(me.link_notice[1])
 
 
-def is_behind() -> bool:
-    """Whether a Back or Forward is yet to be followed. Its report may come with a fragment's."""
+def unfollowed_visit() -> dict[str, Any] | None:
+    """A Back or Forward that is yet to be followed. Its report may come with a fragment's."""
     visit = scripts.last_report("address")
-    return bool(visit) and visit["visits"] > state.visitor().visits
+    return visit if visit and visit["visits"] > state.visitor().visits else None
 
 
 def write() -> None:

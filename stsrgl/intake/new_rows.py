@@ -19,8 +19,7 @@ from stsrgl.tables import MAX_CELLS, check_size
 # Steps of history, and of silence after it, beyond which a model remembers nothing of use.
 # It bounds the cost of a night's rows, however long the fitted table is.
 _MEMORY = 2000
-# A forecast starts from the last few steps. Its solve is accurate on average over all the rows, so
-# a longer run-up would make it both slower and worse.
+# A forecast depends only on the last few steps, so a longer run-up would only cost time.
 _RUN_UP = 200
 _FEWEST_FITTED, _FEWEST_NEW = 20, 3  # readings, to judge a sensor's unit by
 # In widths of a sensor's fitted range: a record-breaking spell, and more than any weather does.

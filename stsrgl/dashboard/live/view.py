@@ -34,7 +34,7 @@ def show_run(run: LiveRun) -> None:
         restarted = _obey(ask.command, run)
         # Rerunning halfway down the page would reset the controls that are drawn after this.
         ended = run.has_moved_on and ask.number != asked_before
-        if restarted or ended or state.scene() != current or address.is_behind():
+        if restarted or ended or state.scene() != current or address.unfollowed_visit():
             st.rerun()
         (run.preview or run.job).wait(_FIRST_FRAME_SECONDS, until=lambda now: bool(now.items))
         with sentences():

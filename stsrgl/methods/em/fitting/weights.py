@@ -54,7 +54,7 @@ def volatility_weights(system: SignalSystem, signal: Array, is_fixed: bool) -> A
         return np.ones(len(signal))
     # The mean is smoother than the truth, so its energy is scaled to the evidence. But where the
     # model is fixed, no M-step will take up an excess: these rows are stormier than it knows.
-    energy *= max(evidence.sum() / (energy @ system.step_weights), is_fixed)
+    energy *= max(evidence.sum() / (energy @ system.step_weights), 1.0 if is_fixed else 0.0)
     prior = 0.1 * evidence.mean() + 2
     seen, felt = (uniform_filter1d(each, _VOLATILITY_STEPS) for each in (evidence, energy))
     # A step with no readings, as in a forecast, takes after the spell that it lies in.
