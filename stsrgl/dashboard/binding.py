@@ -2,7 +2,8 @@
 
 The browser sends every input's value with every message, so a value that the server has replaced
 would come back looking like a move. The server therefore never sets an input: it draws a new one
-in its place. Only the visitor can then change what an input reports.
+in its place. Only the visitor can then change what an input reports. page.css knows such an input
+by the word "edition" in its key, and hides the one before.
 """
 
 import inspect
@@ -35,7 +36,7 @@ def bound(
     inputs = st.session_state.setdefault("bound inputs", {})
 
     def key_of(each: _Input) -> str:
-        return f"{key}~{each.edition}" if each.edition else key
+        return f"{key}~edition~{each.edition}" if each.edition else key
 
     def take_move(each: _Input) -> bool:
         value = st.session_state.get(key_of(each), each.reported)

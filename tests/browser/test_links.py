@@ -2,6 +2,7 @@ import re
 
 import pytest
 from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from stsrgl.dashboard.page import PAGES
 from tests.browser.actions import idle
@@ -98,6 +99,32 @@ def test_a_slider_can_go_straight_back_to_the_value_that_back_undid(page, server
     expect(page).to_have_url(re.compile("alpha1=30"))
     explore.settle()
     expect(slider).to_have_attribute("aria-valuetext", "30")
+
+
+def test_an_input_that_is_drawn_anew_is_never_on_show_twice(page, server):
+    prolonged = []
+
+    def relay(socket):
+        def pass_on(message):
+            if not (prolonged and ForwardMsg.FromString(message).HasField("script_finished")):
+                socket.send(message)
+
+        socket.connect_to_server().on_message(pass_on)
+
+    page.route_web_socket(re.compile("/_stcore/stream"), relay)
+    explore = Explore(page, f"{server}/{SMALL}")
+    slider = page.get_by_role("slider", name="Arrow penalty")
+    first = slider.get_attribute("aria-valuetext")
+    explore.slide("Arrow penalty", "ArrowRight")
+    expect(page).to_have_url(re.compile("alpha1=30"))
+
+    prolonged.append(True)  # from here on no script seems to end, as on a very slow server
+    page.go_back()
+    expect(slider.first).to_have_attribute("aria-valuetext", first)
+    assert slider.count() == 1
+    page.get_by_role("radio", name="Default (EM)").click()
+    expect(page.get_by_role("slider", name=re.compile("Arrow penalty.*auto"))).to_be_attached()
+    assert slider.count() == 1
 
 
 def test_back_crosses_pages_and_each_address_has_the_scene(page, server):
