@@ -24,6 +24,7 @@ FAMILIES = ("block", "barabasi-albert", "erdos-renyi", "knn", "apart")
 SIZES = ((24, 300), (24, 2000), (100, 1000))
 BANDS = (0.05, 0.25, 0.5, 0.75, 0.95, 1.0)
 FIRST_SEED, UNRELATED, LONGEST_REAL = 100, (500, 14), 2000
+PART, PARTS_DRAWN = (600, 30), 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,13 +128,16 @@ def quick_fit(table: pd.DataFrame) -> Fit:
     return stsrgl.fit(table, correction=False)
 
 
-def overlap_without_last_rows(table: pd.DataFrame) -> tuple[int, int, float]:
-    """The arrows of the table and of its first 99%, and their Jaccard overlap."""
-    whole, most = (
-        set(between_sensors(quick_fit(each))[["source", "target", "lag"]].itertuples(index=False))
-        for each in (table, table.iloc[: -round(len(table) / 100)])
-    )
-    return len(whole), len(most), len(whole & most) / len(whole | most) if whole | most else np.nan
+def links_without_last_rows(table: pd.DataFrame) -> Array:
+    """(2, 3) counts of arrows and of edges: in the table, also in its first 99%, and in either."""
+    fits = [quick_fit(each) for each in (table, table.iloc[: -round(len(table) / 100)])]
+    counts = []
+    for pair in (map(between_sensors, fits), (fit.edges for fit in fits)):
+        whole, most = (
+            set(each.filter(["source", "target", "lag"]).itertuples(index=False)) for each in pair
+        )
+        counts.append([len(whole), len(whole & most), len(whole | most)])
+    return np.array(counts)
 
 
 def _scored(title: str, cases: dict[str, list[Known]]) -> pd.DataFrame:
@@ -192,11 +196,28 @@ def weights(seeds: range) -> None:
         row(family, *pd.DataFrame(scores)[["laplacian_f", "laplacian_relerr"]].mean().round(2))
 
 
+def _overlap(in_both: int, in_either: int) -> str:
+    return f"{in_both / in_either:.2f}" if in_either else "–"
+
+
+def _part(table: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    steps, sensors = np.minimum(table.shape, PART)
+    first = rng.integers(len(table) - steps + 1)
+    return table.iloc[first : first + steps].sample(sensors, axis=1, random_state=rng)
+
+
 def real_tables(data: Path) -> None:
-    header("Table", "Arrows", "Without the last 1%", "Overlap")
+    header("Without the last 1%", "Arrows", "Overlap", "In parts", "Edges", "Overlap", "In parts")
     for path in sorted(data.glob("*/values.csv")):
-        table = read_folder(path.parent).values.iloc[:LONGEST_REAL]
-        row(path.parent.name, *overlap_without_last_rows(table.loc[:, table.count() >= 20]))
+        table, rng = read_folder(path.parent).values, np.random.default_rng(FIRST_SEED)
+        pieces = [table.iloc[:LONGEST_REAL], *(_part(table, rng) for _ in range(PARTS_DRAWN))]
+        whole, *parts = (
+            links_without_last_rows(each.loc[:, each.count() >= 20]) for each in pieces
+        )
+        cells = []
+        for own, pooled in zip(whole, np.sum(parts, axis=0), strict=True):
+            cells += [own[0], _overlap(*own[1:]), _overlap(*pooled[1:])]
+        row(path.parent.name, *cells)
     header("Table", "Edge weight between near stations")
     for case in reference_cases(data):
         if (case.name, case.kind) in ON_MAP:

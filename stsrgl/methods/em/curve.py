@@ -43,14 +43,16 @@ class Curve:
         return cls(ones, ones, 0 * ones, 0 * ones, 0 * ones, ones)
 
     @classmethod
-    def of(cls, standardised: Array, power: float) -> "Curve":
+    def of(cls, standardised: Array, power: float, gradual: bool = False) -> "Curve":
+        """A `gradual` bend grows with the skew, so that a few more rows cannot switch it on."""
         if power == 1:
             return cls.straight(standardised.shape[1])
         skew, ones = skewness(standardised), np.ones(standardised.shape[1], standardised.dtype)
         side, counts = np.where(skew < 0, -ones, ones), (~np.isnan(standardised)).sum(axis=0)
         ordered = np.sort(standardised * side, axis=0)
         knee, top = np.take_along_axis(ordered, np.stack([counts // 200, counts - 1]), axis=0)
-        powers = np.where(np.abs(skew) > _LEAST_SKEW, power, ones)
+        excess = np.abs(skew) / _LEAST_SKEW - 1
+        powers = ones + (power - ones) * (excess.clip(0, 1) if gradual else excess > 0)
         curve = cls(powers, side, knee, (top - knee) / _BEND, 0 * ones, ones)
         if curve._is_identity:
             return curve

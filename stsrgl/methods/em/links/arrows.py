@@ -51,8 +51,8 @@ class Effects:
 
 
 class ArrowRegression:
-    def __init__(self, table: Completed, start: Array) -> None:
-        """`start` is a sparse guess at the transition."""
+    def __init__(self, table: Completed, start: Array, prices: Array) -> None:
+        """`start` is a sparse guess at the transition. `prices` favour no arrow over another."""
         self._table, precision, width = table, table.precision, len(table.moments.past)
         past = table.moments.past + _TINY * np.eye(width)
         self._curvature = Curvature.of(precision, past)
@@ -60,29 +60,37 @@ class ArrowRegression:
         self._linear = precision @ table.moments.cross * table.steps * self._unit
         self._target = self._curvature.rotated(self._linear)
         self._sparse, self._dual = start / self._unit, np.zeros_like(start)
+        self.refine(prices)
 
         most = np.maximum(_MOST_NOISE * table.noise, _POSSIBLE_NOISE / precision.diagonal())
         noises = np.tile([table.noise, most], table.lags)
         # A short table's moment is singular, where the true one holds at least the noise.
         inverse = inverse_and_logdet(past + np.diag(noises[1] * min(width / table.steps, 1)))[0]
-        self._noise_bias, self._most_bias = (table.transition * each @ inverse for each in noises)
+        # Not from the model's own A, which shifts with the race and with where EM stopped.
+        plain = (self._sparse + self._haze) * self._unit
+        self._noise_bias, self._most_bias = (plain * each @ inverse for each in noises)
+        self._echoed = table.transition - table.transition * noises[0] @ inverse
 
-    def effects(self, prices: Array) -> Effects:
-        """Refine the lasso at these prices, in standard errors, and undo its shrinkage."""
-        table, curvature, values = self._table, self._curvature, self._curvature.values
+    def refine(self, prices: Array) -> None:
+        """Go on with the lasso at these prices, in standard errors."""
+        curvature, values = self._curvature, self._curvature.values
         self._sparse, self._dual = curvature.lasso(
             self._linear, prices, self._sparse, self._dual, _LASSO_STEPS
         )
         left = self._target - values * curvature.rotated(self._sparse)
-        ridge = _haze_ridge(left, values)
-        reach = curvature.rows**2 @ (values / (values + ridge)) @ (curvature.columns**2).T
-        weight = (self._sparse + curvature.unrotated(left / (values + ridge)) / reach) * self._unit
+        self._ridge = _haze_ridge(left, values)
+        self._haze = curvature.unrotated(left / (values + self._ridge))
+
+    def effects(self) -> Effects:
+        """The lasso with its shrinkage undone."""
+        table, curvature, ridge = self._table, self._curvature, self._ridge
+        kept = curvature.values / (curvature.values + ridge)
+        reach = curvature.rows**2 @ kept @ (curvature.columns**2).T
+        weight = (self._sparse + self._haze / reach) * self._unit
         # The gaps only echo the model, and so hide that share of the readings' quarrel with it.
-        echoed = table.transition - self._noise_bias
         seen = np.maximum(table.seen, _LEAST_SEEN)
-        weight = (
-            np.clip(weight - (1 - seen) * echoed, *np.sort([0 * weight, weight], axis=0)) / seen
-        )
+        own = weight - (1 - seen) * self._echoed
+        weight = np.clip(own, np.minimum(weight, 0), np.maximum(weight, 0)) / seen
         variance = np.maximum(1 / reach - 1, _TINY) / ridge * table.arrow_inflation / table.seen
         error = np.sqrt(variance) * self._unit
         return Effects(weight, weight + self._noise_bias, weight + self._most_bias, error)

@@ -20,7 +20,7 @@ from stsrgl.solvers.moments import Moments
 _POWER = 0.5
 _CELLS_DRAWN, _MOST_DRAWS, _DRAW_STEPS, _DRAW_ACCURACY = 200_000, 16, 20, 0.03
 _ECHOES, _ECHO_CELLS = 20, 2_000_000  # lags over which scores may be correlated, in a sample
-_MOST_LAGS, _STEPS_PER_REGRESSOR, _MOST_REGRESSORS, _MOST_CELLS = 2, 4, 400, 5_000_000
+_MOST_LAGS, _STEPS_PER_REGRESSOR, _MOST_REGRESSORS, _MOST_CELLS = 3, 4, 400, 5_000_000
 _PLAIN_LAG = 0.3  # the mean squared score at a further lag, over that of nothing
 _TINY = 1e-6
 
@@ -119,8 +119,8 @@ def _tables(estimate: Estimate) -> tuple[Array, list[Array]]:
         (each + spread * rng.standard_normal(mean.shape, SINGLE)) * ~table.observed
         for each in signals
     ]
-    if estimate.settings.power != _POWER:
-        usual = Curve.of(curve.backward(table.readings), _POWER)
+    usual = Curve.of(curve.backward(table.readings), _POWER, gradual=True)
+    if not np.array_equal(usual.power, curve.power):
         mean, *draws = (usual.forward(curve.backward(mean + each)) for each in (0, *deviations))
         deviations = [each - mean for each in draws]
     return mean - table.regressors @ table.levels_of(mean), deviations

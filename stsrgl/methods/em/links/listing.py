@@ -10,13 +10,13 @@ from stsrgl.methods.em.estimate import Estimate
 from stsrgl.methods.em.links.arrows import ArrowRegression
 from stsrgl.methods.em.links.completed import Completed
 from stsrgl.methods.em.links.edges import EdgeTest, edge_weights
-from stsrgl.methods.em.links.mixture import ROUNDS, link_chances
+from stsrgl.methods.em.links.mixture import link_chances
 from stsrgl.methods.em.links.twins import backbone, plain_memory
 from stsrgl.problem import Array
 from stsrgl.solvers.algebra import outer_roots, weights_of
 
 _LEAST_CHANCE, _BELIEVED = 0.05, 0.3
-_MIXTURE_ROUNDS = (12, ROUNDS)  # in each pass; the first only sets the prices for the second
+_PRICING_ROUNDS = 12  # of the mixture in a first pass, which only sets the prices for the second
 _LASSO_PRICE, _SURE_SHARE = 2.0, 0.03  # standard errors, and the share that a sure arrow pays
 _USUAL_PENALTIES, _SURCHARGE = (1.0, 4.0), 5.0
 _FAINTEST = 1e-3  # the partial correlation of a required edge that the readings speak against
@@ -41,13 +41,15 @@ def tested_links(estimate: Estimate, rules: LinkRules) -> Candidates:
     edges = EdgeTest.of(table, graphs.precision * outer_roots(graphs.scatter), signed, rules.edges)
 
     start = np.pad(graphs.transition, ((0, 0), (0, table.lags * n - width)))
-    regression, on_arrows = ArrowRegression(table, start), rules.arrows.at_lags(table.lags)
+    on_arrows = rules.arrows.at_lags(table.lags)
     between = ~np.tile(np.eye(n, dtype=bool), table.lags)
-    shares = np.ones(())
-    for rounds in _MIXTURE_ROUNDS:
-        effects = regression.effects(on_arrows.priced(_LASSO_PRICE * shares * between))
-        chances = link_chances(edges.scores, effects.scores, signed, rules.edges, on_arrows, rounds)
-        shares = _SURE_SHARE + (1 - chances.arrows) ** 3
+    regression = ArrowRegression(table, start, on_arrows.priced(_LASSO_PRICE * between))
+    scores = regression.effects().scores
+    rough = link_chances(edges.scores, scores, signed, rules.edges, on_arrows, _PRICING_ROUNDS)
+    shares = _SURE_SHARE + (1 - rough.arrows) ** 3
+    regression.refine(on_arrows.priced(_LASSO_PRICE * shares * between))
+    effects = regression.effects()
+    chances = link_chances(edges.scores, effects.scores, signed, rules.edges, on_arrows)
 
     weights = edges.weights(signed, chances.edges > _BELIEVED, table.steps)
     arrow_chances = np.where(

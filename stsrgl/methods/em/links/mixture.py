@@ -22,7 +22,7 @@ _LEAST_EDGE = 0.1  # a Laplacian has no negative weights, so a lower score says 
 _SCEPTICISM = 1  # imagined absent links, so that every rate sinks unless the scores hold it up
 _SHIFT_PRIOR = 6  # imagined scores of zero
 _FIRST_SHIFT, _FIRST_RATE = -1.0, 0.45
-ROUNDS = 30
+_ROUNDS = 30
 _FEWEST_FOR_NULL = 20
 
 
@@ -38,7 +38,7 @@ def link_chances(
     signed: bool,
     on_edges: Verdicts,
     on_arrows: Verdicts,
-    rounds: int = ROUNDS,
+    rounds: int = _ROUNDS,
 ) -> LinkChances:
     """From (n, n) and (n, lags · n) scores, which are standard normal where there is nothing.
 

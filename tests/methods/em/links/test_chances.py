@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -7,9 +9,9 @@ import stsrgl
 from benchmarks.links import (
     UNRELATED_KINDS,
     between_sensors,
+    links_without_last_rows,
     of_family,
     of_other_kind,
-    overlap_without_last_rows,
     quick_fit,
     unrelated_links,
 )
@@ -18,7 +20,12 @@ from stsrgl.data.samples import sample
 from stsrgl.data.synthetic import Synthetic, generate
 from stsrgl.experiments.scores import graph_scores
 from stsrgl.known_links import NO_RULES
+from stsrgl.methods.em.clock import Clock
+from stsrgl.methods.em.estimate import rounds
+from stsrgl.methods.em.links.arrows import ArrowRegression
+from stsrgl.methods.em.links.completed import Completed
 from stsrgl.methods.em.links.mixture import link_chances
+from stsrgl.solvers.descent import after
 
 
 def test_arrows_that_lie_apart_from_the_edges_are_found():
@@ -43,9 +50,32 @@ def test_unrelated_series_get_no_links_to_speak_of(kind):
 @pytest.mark.parametrize("name, sensors", [("pm10_germany_2003", 25), ("us_stations_2025", 144)])
 def test_dropping_the_last_days_of_a_real_table_keeps_its_arrows(name, sensors):
     table = sample(name).values.iloc[:, :sensors]
-    arrows, _, overlap = overlap_without_last_rows(table)
+    arrows, in_both, in_either = links_without_last_rows(table)[0]
     assert arrows > 10
-    assert overlap >= 0.75
+    assert in_both / in_either >= 0.75
+
+
+def test_the_allowance_for_noise_does_not_follow_the_models_own_arrows():
+    dataset = generate(Synthetic("apart", 12, 500, seed=1))
+    readings = ((dataset.values - dataset.values.mean()) / dataset.values.std()).to_numpy("f4")
+    settings = quick_fit(dataset.values).settings
+    table = Completed.of(after(4, rounds(readings, Clock.of(dataset.values.index), settings)))
+    start = np.zeros_like(table.transition)
+    first, second = (
+        ArrowRegression(each, start, start + 2).effects()
+        for each in (table, replace(table, transition=table.transition / 2))
+    )
+    allowance = first.noisiest - first.noiseless
+    assert np.abs(allowance).max() > 0.05
+    np.testing.assert_allclose(second.noisiest - second.noiseless, allowance, atol=1e-9)
+
+
+def test_a_third_lag_that_the_model_lacks_is_not_taken_for_arrows_at_the_second():
+    series = np.random.default_rng(0).normal(size=(3000, 12))
+    for t in range(3, len(series)):
+        series[t] += 0.6 * series[t - 1] + 0.3 * np.roll(series[t - 3], 1)
+    fit = stsrgl.fit(series, correction=False, lags=2)
+    assert len(between_sensors(fit)) <= 2
 
 
 def test_a_small_dense_graph_gets_few_false_edges_and_ranks_the_rest_well():
