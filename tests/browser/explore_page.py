@@ -61,8 +61,12 @@ class Explore:
         """Point at a sensor's dot, or the numbered point of a series trace."""
         self.part(plot).scroll_into_view_if_needed()
         x, y = self.page.evaluate(_POINT, [plot, role, number])
+        # Plotly clicks the point that it has labelled, and the last one's label lingers for 50 ms.
+        label = self.part(plot).locator(".hovertext")
+        self.page.mouse.move(0, 0)
+        expect(label).to_have_count(0)
         self.page.mouse.move(x, y)
-        expect(self.part(plot).locator(".hovertext")).to_be_visible()
+        expect(label).to_be_visible()
         return x, y
 
     def hover_edge(self, source, target):
