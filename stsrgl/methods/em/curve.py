@@ -48,14 +48,17 @@ class Curve:
         if power == 1:
             return cls.straight(standardised.shape[1])
         skew, ones = skewness(standardised), np.ones(standardised.shape[1], standardised.dtype)
+        excess = np.abs(skew) / _LEAST_SKEW - 1
+        if not (excess > 0).any():
+            return cls.straight(len(skew))
+        if gradual:
+            powers = ones + (power - ones) * excess.clip(0, 1)
+        else:
+            powers = np.where(excess > 0, power, ones)
         side, counts = np.where(skew < 0, -ones, ones), (~np.isnan(standardised)).sum(axis=0)
         ordered = np.sort(standardised * side, axis=0)
         knee, top = np.take_along_axis(ordered, np.stack([counts // 200, counts - 1]), axis=0)
-        excess = np.abs(skew) / _LEAST_SKEW - 1
-        powers = ones + (power - ones) * (excess.clip(0, 1) if gradual else excess > 0)
         curve = cls(powers, side, knee, (top - knee) / _BEND, 0 * ones, ones)
-        if curve._is_identity:
-            return curve
         bent = curve.forward(standardised)
         scale = np.nanstd(bent, axis=0)
         return replace(curve, center=np.nanmean(bent, axis=0), scale=np.where(scale > 0, scale, 1))

@@ -25,6 +25,7 @@ from stsrgl.methods.em.estimate import rounds
 from stsrgl.methods.em.links.arrows import ArrowRegression
 from stsrgl.methods.em.links.completed import Completed
 from stsrgl.methods.em.links.mixture import link_chances
+from stsrgl.methods.em.scale import ModelScale
 from stsrgl.solvers.descent import after
 
 
@@ -57,7 +58,8 @@ def test_dropping_the_last_days_of_a_real_table_keeps_its_arrows(name, sensors):
 
 def test_the_allowance_for_noise_does_not_follow_the_models_own_arrows():
     dataset = generate(Synthetic("apart", 12, 500, seed=1))
-    readings = ((dataset.values - dataset.values.mean()) / dataset.values.std()).to_numpy("f4")
+    values = dataset.values.to_numpy()
+    readings = ModelScale.of(values).standardise(values)
     settings = quick_fit(dataset.values).settings
     table = Completed.of(after(4, rounds(readings, Clock.of(dataset.values.index), settings)))
     start = np.zeros_like(table.transition)
